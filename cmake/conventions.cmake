@@ -1,0 +1,57 @@
+# How every target is compiled, and where it lands.
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+
+# Most of the compile time goes into library headers, which a unity build reads once per batch.
+set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile sources in batches")
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 24)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers>")
+if(PERFINT_WERROR)
+  add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Werror>")
+endif()
+
+# The build tree mirrors the install tree, so that each part finds the others by the same relative path in both.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/share ${PROJECT_BINARY_DIR}/share/perfint SYMBOLIC)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+
+function(perfint_add_subdirectories)
+  foreach(directory IN LISTS ARGN)
+    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${directory}/CMakeLists.txt)
+      add_subdirectory(${directory})
+    endif()
+  endforeach()
+endfunction()
+
+# Sets `result` to the C++ sources at or below the given folders.
+function(perfint_sources result)
+  list(TRANSFORM ARGN APPEND /*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${ARGN})
+  set(${result} ${sources} PARENT_SCOPE)
+endfunction()
+
+# Code that runs inside the profiled program: no C++ runtime, no exported names but the chosen ones, always optimised.
+add_library(perfint_guest INTERFACE)
+target_include_directories(perfint_guest INTERFACE ${PROJECT_SOURCE_DIR}/src)
+target_compile_options(perfint_guest INTERFACE
+  -fPIC -O2 -g1 -U_FORTIFY_SOURCE -U_GLIBCXX_ASSERTIONS -fvisibility=hidden -ftls-model=initial-exec
+  -fasynchronous-unwind-tables -ffunction-sections -fdata-sections
+  "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-fno-rtti;-fno-threadsafe-statics;-fvisibility-inlines-hidden>")
+
+# An optional part of the preload, lib/perfint/NAME.so, which it opens RTLD_LOCAL on demand.
+function(perfint_add_module name)
+  add_library(perfint_module_${name} MODULE ${ARGN})
+  set_target_properties(perfint_module_${name} PROPERTIES
+    PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/perfint)
+  target_link_options(perfint_module_${name} PRIVATE LINKER:-z,defs,-z,now,--as-needed)
+  install(TARGETS perfint_module_${name} LIBRARY DESTINATION lib/perfint)
+endfunction()

@@ -1,0 +1,118 @@
+/* The functions that arch.hpp declares. The offsets are those of arch::Call. */
+#define CALLER 0
+#define INTEGERS 32
+#define FLOATS 96
+#define INTEGER_RESULTS 160
+#define FLOAT_RESULTS 176
+#define FRAME 200
+
+#define BEGIN(name) .globl name; .hidden name; .type name, @function; .balign 16; name: .cfi_startproc
+#define END(name) .cfi_endproc; .size name, . - name
+
+	.text
+
+BEGIN(perfint_enter_with_floats)
+	endbr64
+	sub $FRAME, %rsp
+	.cfi_adjust_cfa_offset FRAME
+	.irp n, 0, 1, 2, 3, 4, 5, 6, 7
+	movq %xmm\n, FLOATS + 8 * \n(%rsp)
+	.endr
+	jmp .Lsave_integers
+END(perfint_enter_with_floats)
+
+BEGIN(perfint_enter)
+	endbr64
+	sub $FRAME, %rsp
+	.cfi_adjust_cfa_offset FRAME
+.Lsave_integers:
+	mov %rdi, INTEGERS(%rsp)
+	mov %rsi, INTEGERS + 8(%rsp)
+	mov %rdx, INTEGERS + 16(%rsp)
+	mov %rcx, INTEGERS + 24(%rsp)
+	mov %r8, INTEGERS + 32(%rsp)
+	mov %r9, INTEGERS + 40(%rsp)
+	mov FRAME(%rsp), %rax
+	lea FRAME + 8(%rsp), %rcx
+	mov %rax, CALLER(%rsp)
+	mov %rcx, CALLER + 8(%rsp)
+	mov %rbp, CALLER + 16(%rsp)
+	mov %rbx, CALLER + 24(%rsp)
+	mov %rsp, %rdi
+	mov %r11, %rsi
+	call *8(%r11)
+	mov INTEGER_RESULTS(%rsp), %rax
+	mov INTEGER_RESULTS + 8(%rsp), %rdx
+	movq FLOAT_RESULTS(%rsp), %xmm0
+	movq FLOAT_RESULTS + 8(%rsp), %xmm1
+	add $FRAME, %rsp
+	.cfi_adjust_cfa_offset -FRAME
+	ret
+END(perfint_enter)
+
+BEGIN(perfint_forward)
+	push %rbp
+	.cfi_adjust_cfa_offset 8
+	.cfi_offset %rbp, -16
+	mov %rsp, %rbp
+	.cfi_def_cfa_register %rbp
+	push %rdi
+	mov %rsi, %r11
+	test $1, %dl
+	jnz 1f
+	push %rdi /* keeps the stack aligned */
+	test %rdx, %rdx
+	jz 3f
+1:	mov CALLER + 8(%rdi), %rax
+2:	push -8(%rax, %rdx, 8)
+	dec %rdx
+	jnz 2b
+3:	.irp n, 0, 1, 2, 3, 4, 5, 6, 7
+	movq FLOATS + 8 * \n(%rdi), %xmm\n
+	.endr
+	mov INTEGERS + 8(%rdi), %rsi
+	mov INTEGERS + 16(%rdi), %rdx
+	mov INTEGERS + 24(%rdi), %rcx
+	mov INTEGERS + 32(%rdi), %r8
+	mov INTEGERS + 40(%rdi), %r9
+	mov INTEGERS(%rdi), %rdi
+	mov $8, %eax /* a variadic routine asks how many vector registers may be in use */
+	call *%r11
+	mov -8(%rbp), %rdi
+	mov %rax, INTEGER_RESULTS(%rdi)
+	mov %rdx, INTEGER_RESULTS + 8(%rdi)
+	movq %xmm0, FLOAT_RESULTS(%rdi)
+	movq %xmm1, FLOAT_RESULTS + 8(%rdi)
+	leave
+	.cfi_def_cfa %rsp, 8
+	.cfi_restore %rbp
+	ret
+END(perfint_forward)
+
+BEGIN(perfint_call_on_stack)
+	push %rbp
+	.cfi_adjust_cfa_offset 8
+	.cfi_offset %rbp, -16
+	mov %rsp, %rbp
+	.cfi_def_cfa_register %rbp
+	mov %rdx, %rsp
+	call *%rsi
+	leave
+	.cfi_def_cfa %rsp, 8
+	ret
+END(perfint_call_on_stack)
+
+	.hidden perfint_slots
+BEGIN(perfint_stubs)
+	.set slot, 0
+	.rept 32768
+	endbr64
+	lea perfint_slots + 32 * slot(%rip), %r11
+	jmp *(%r11)
+	int3
+	int3
+	.set slot, slot + 1
+	.endr
+END(perfint_stubs)
+
+	.section .note.GNU-stack, "", @progbits

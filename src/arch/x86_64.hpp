@@ -1,0 +1,44 @@
+#pragma once
+
+#include <elf.h>
+#include <ucontext.h>
+
+// Included by arch.hpp.
+namespace perfint::arch {
+
+inline constexpr std::size_t integer_argument_registers = 6;
+
+/// DWARF's numbers for the members of Registers, which are libunwind's too.
+inline constexpr std::array<int, 4> dwarf_registers{16, 7, 6, 3};
+
+/// Bytes below the stack pointer that a leaf function may use.
+inline constexpr Word red_zone_bytes = 128;
+
+/// A clock of constant rate, which is the same on all cores.
+inline std::uint64_t ticks() noexcept { return __builtin_ia32_rdtsc(); }
+
+inline Registers interrupted_registers(const ucontext_t& context) noexcept {
+  const auto value = [&](int name) { return static_cast<Word>(context.uc_mcontext.gregs[name]); };
+  return {value(REG_RIP), value(REG_RSP), value(REG_RBP), value(REG_RBX)};
+}
+
+inline Word strip_return_address(Word address) noexcept { return address; }
+
+/// `before` is the eight bytes of code that end at some address.
+inline bool ends_in_system_call(Word before) noexcept { return before >> 48 == 0x050f; }
+
+inline bool ends_in_call(Word before) noexcept {
+  const auto byte_from_end = [&](unsigned distance) { return (before >> (64 - 8 * distance)) & 0xff; };
+  const auto is_indirect_call = [&](unsigned length) {
+    return byte_from_end(length) == 0xff && (byte_from_end(length - 1) & 0x38) == 0x10;
+  };
+  return byte_from_end(5) == 0xe8 || is_indirect_call(2) || is_indirect_call(3) || is_indirect_call(4) ||
+         is_indirect_call(6) || is_indirect_call(7);
+}
+
+/// The relocations that store a symbol's address.
+constexpr bool relocation_stores_address(std::uint64_t type) noexcept {
+  return type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT || type == R_X86_64_64;
+}
+
+}  // namespace perfint::arch

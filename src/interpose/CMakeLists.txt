@@ -1,0 +1,10 @@
+perfint_sources(sources .)
+add_library(perfint SHARED ${sources})
+target_link_libraries(perfint PRIVATE perfint_collect perfint_guest $<TARGET_NAME_IF_EXISTS:perfint_kernels>
+                                      ${CMAKE_DL_LIBS} pthread rt)
+
+# Linked as C, with nothing left undefined: any use of the C++ runtime fails here, not in a user's job.
+set(CMAKE_CXX_IMPLICIT_LINK_LIBRARIES "")
+set_target_properties(perfint PROPERTIES LINKER_LANGUAGE C)
+target_link_options(perfint PRIVATE LINKER:-z,defs,-z,now,-z,nodelete,--as-needed,--gc-sections)
+install(TARGETS perfint LIBRARY DESTINATION lib)

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <link.h>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+namespace perfint::interpose {
+
+/// The dynamic-linking tables of a loaded object, read in place.
+class ElfObject {
+ public:
+  ElfObject() = default;
+  explicit ElfObject(const dl_phdr_info& loaded);
+
+  std::uintptr_t base() const { return base_; }
+  std::uintptr_t start() const { return start_; }
+  std::uintptr_t end() const { return end_; }
+  bool contains(std::uintptr_t address) const { return address >= start_ && address < end_; }
+
+  /// The address of the first segment of a type, or 0.
+  std::uintptr_t segment(std::uint32_t type) const;
+  /// The PROT_ flags that the dynamic linker left on the page of an address.
+  int protection_at(std::uintptr_t address) const;
+
+  std::string_view soname() const;
+  bool needs(std::string_view library) const;
+  std::span<const unsigned char> build_id() const;
+
+  /// Every symbol that lookups can find, and perhaps undefined ones too.
+  std::span<Elf64_Sym> symbols() const;
+  const char* name_of(const Elf64_Sym& symbol) const { return strings_ + symbol.st_name; }
+  const Elf64_Sym* definition_of(const char* name) const;
+
+  /// The relocations that may name a symbol: those of data, and those of the procedure linkage table.
+  std::array<std::span<const Elf64_Rela>, 2> relocations() const;
+  const Elf64_Sym& symbol_of(const Elf64_Rela& relocation) const { return symbols_[ELF64_R_SYM(relocation.r_info)]; }
+
+ private:
+  std::uintptr_t value_of(std::int64_t tag) const;
+  template <class T>
+  T* table_of(std::int64_t tag) const;
+
+  std::uintptr_t base_ = 0, start_ = 0, end_ = 0;
+  std::span<const Elf64_Phdr> segments_;
+  const Elf64_Dyn* dynamic_ = nullptr;
+  Elf64_Sym* symbols_ = nullptr;
+  const char* strings_ = nullptr;
+  const std::uint32_t* gnu_hash_ = nullptr;
+};
+
+}  // namespace perfint::interpose

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <type_traits>
+
+/// What a row of a trace table is made of. A row is a struct of fixed-size members with no padding, and has:
+///
+///   name       the table's name in the journal and in HDF5, at most 23 characters
+///   capacity   the most rows that a process keeps
+///   key        optional: how many of the first columns identify a row
+///   inherited  optional: true if a forked child keeps its parent's rows
+///   columns()  every member, in order
+///
+/// Once released, a table may only gain columns at its end; an older file reads as zero there.
+namespace perfint::trace {
+
+/// A string, as its offset among the strings of one process. Zero is the empty string.
+enum class Text : std::uint32_t { empty = 0 };
+
+/// In an unsigned 64-bit column: this was not measured.
+inline constexpr std::uint64_t not_measured = std::numeric_limits<std::uint64_t>::max();
+
+/// In a column that holds the index of a row: there is none.
+inline constexpr std::uint32_t no_row = std::numeric_limits<std::uint32_t>::max();
+
+enum class ColumnType : std::uint8_t { u8, u16, u32, u64, i32, i64, f64, text };
+
+struct Column {
+  const char* name;
+  std::size_t offset;
+  std::size_t bytes;
+  ColumnType type;
+};
+
+template <class Member>
+constexpr ColumnType column_type() {
+  if constexpr (std::is_same_v<Member, Text>) {
+    return ColumnType::text;
+  } else if constexpr (std::is_enum_v<Member>) {
+    return column_type<std::underlying_type_t<Member>>();
+  } else if constexpr (std::is_same_v<Member, double>) {
+    return ColumnType::f64;
+  } else if constexpr (std::is_signed_v<Member>) {
+    static_assert(std::is_integral_v<Member> && sizeof(Member) >= 4);
+    return sizeof(Member) == 4 ? ColumnType::i32 : ColumnType::i64;
+  } else {
+    static_assert(std::is_unsigned_v<Member> && !std::is_same_v<Member, bool>, "a file may hold any byte");
+    constexpr ColumnType by_size[] = {ColumnType::u8, ColumnType::u16, ColumnType::u32, {}, ColumnType::u64};
+    return by_size[sizeof(Member) / 2];
+  }
+}
+
+/// Rows are hashed and compared as bytes, so the columns must cover them with no gap.
+template <class Row>
+constexpr bool columns_cover_row() {
+  std::size_t end = 0;
+  for (const Column& column : Row::columns()) {
+    if (column.offset != end) return false;
+    end += column.bytes;
+  }
+  return end == sizeof(Row);
+}
+
+template <class... Rows>
+struct TableList {
+  /// Calls `visit(Row{})` for each table.
+  template <class Visit>
+  static constexpr void for_each(Visit&& visit) {
+    static_assert((columns_cover_row<Rows>() && ...));
+    (visit(Rows{}), ...);
+  }
+  template <class... More>
+  constexpr TableList<Rows..., More...> operator+(TableList<More...> /*more*/) const {
+    return {};
+  }
+};
+
+}  // namespace perfint::trace
+
+/// Describes one member, inside `columns()` of a row that has `using Row = ...`.
+#define PERFINT_COLUMN(member)                                                                                  \
+  ::perfint::trace::Column {                                                                                    \
+    #member, offsetof(Row, member), sizeof(Row::member), ::perfint::trace::column_type<decltype(Row::member)>() \
+  }

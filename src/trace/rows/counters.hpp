@@ -1,0 +1,11 @@
+#pragma once
+
+#include <array>
+
+#include "trace/column.hpp"
+
+namespace perfint::trace {
+
+using CounterTables = TableList<>;
+
+}  // namespace perfint::trace

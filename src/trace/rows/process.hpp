@@ -1,0 +1,195 @@
+#pragma once
+
+#include <array>
+
+#include "trace/column.hpp"
+
+namespace perfint::trace {
+
+/// How a process stood when its last record was written.
+enum class Ending : std::uint32_t {
+  none = 0,            ///< still running, or killed
+  exited = 1,          ///< returned from main or called exit
+  exited_at_once = 2,  ///< called _exit, so its exit handlers did not run
+  replaced = 3,        ///< called exec
+};
+
+/// The one row that describes the process. Here and in every table, a moment is in ns since `start_unix_ns`.
+struct Process {
+  static constexpr const char* name = "process";
+  static constexpr std::size_t capacity = 1;
+
+  Text run;  ///< the same in every process of one run
+  Text label;
+  Text program;
+  Text command_line;
+  Text host;
+  Text allowed_cpus;  ///< the main thread's affinity, such as "0-3,8"
+  std::uint32_t pid;
+  std::uint32_t parent_pid;
+  std::uint32_t forked;  ///< 1 if it runs its parent's program, with no exec since the fork
+  Ending ending;
+  std::int32_t rank;   ///< in MPI_COMM_WORLD; -1 until MPI is initialised
+  std::int32_t ranks;  ///< 0 until then
+  std::uint32_t host_cpus;
+  std::uint32_t rate_hz;  ///< the sampling rate asked for; 0 if sampling is off
+  std::uint64_t start_unix_ns;
+  std::uint64_t wall_ns;        ///< up to this record
+  std::uint64_t next_flush_ns;  ///< when the next record is due; long past means that the process has stopped
+  std::uint64_t mpi_start_ns;   ///< the end of MPI_Init, or not_measured
+  std::uint64_t mpi_end_ns;     ///< the start of MPI_Finalize, or not_measured
+  std::uint64_t paused_ns;      ///< with recording paused by MPI_Pcontrol
+  std::uint64_t flusher_cpu_ns;
+  std::uint64_t startup_ns;  ///< perfint's own start, and its scans of loaded libraries
+  std::uint64_t slice_ns;    ///< the width of a slice of `samples`
+  std::uint64_t bucket_ns;   ///< the width of a bucket of `timeline`
+
+  static constexpr auto columns() {
+    using Row = Process;
+    return std::array{PERFINT_COLUMN(run),          PERFINT_COLUMN(label),         PERFINT_COLUMN(program),
+                      PERFINT_COLUMN(command_line), PERFINT_COLUMN(host),          PERFINT_COLUMN(allowed_cpus),
+                      PERFINT_COLUMN(pid),          PERFINT_COLUMN(parent_pid),    PERFINT_COLUMN(forked),
+                      PERFINT_COLUMN(ending),       PERFINT_COLUMN(rank),          PERFINT_COLUMN(ranks),
+                      PERFINT_COLUMN(host_cpus),    PERFINT_COLUMN(rate_hz),       PERFINT_COLUMN(start_unix_ns),
+                      PERFINT_COLUMN(wall_ns),      PERFINT_COLUMN(next_flush_ns), PERFINT_COLUMN(mpi_start_ns),
+                      PERFINT_COLUMN(mpi_end_ns),   PERFINT_COLUMN(paused_ns),     PERFINT_COLUMN(flusher_cpu_ns),
+                      PERFINT_COLUMN(startup_ns),   PERFINT_COLUMN(slice_ns),      PERFINT_COLUMN(bucket_ns)};
+  }
+};
+
+/// A setting or a property of the process, such as PERFINT_RATE or mpi_library.
+struct Fact {
+  static constexpr const char* name = "facts";
+  static constexpr std::size_t capacity = 128;
+  static constexpr std::size_t key = 1;
+  static constexpr bool inherited = true;
+
+  Text fact;
+  Text value;
+
+  static constexpr auto columns() {
+    using Row = Fact;
+    return std::array{PERFINT_COLUMN(fact), PERFINT_COLUMN(value)};
+  }
+};
+
+/// Something missing, estimated, dropped or switched off, in words for the user.
+struct Note {
+  static constexpr const char* name = "notes";
+  static constexpr std::size_t capacity = 128;
+  static constexpr std::size_t key = 1;
+  static constexpr bool inherited = true;
+
+  Text note;
+
+  static constexpr auto columns() {
+    using Row = Note;
+    return std::array{PERFINT_COLUMN(note)};
+  }
+};
+
+/// Row 0 is the main thread. The last possible row is shared by all the threads that came too late for their own.
+/// Its wall time is cpu_ns + queued_ns + the time blocked.
+struct Thread {
+  static constexpr const char* name = "threads";
+  static constexpr std::size_t capacity = 1024;
+
+  Text thread_name;
+  std::uint32_t tid;
+  std::uint32_t threads;         ///< how many threads share the row
+  std::uint32_t start_location;  ///< of the function given to pthread_create, or no_row
+  std::uint32_t latest_node;     ///< of the latest sample, or no_row
+  Text allowed_cpus;
+  std::uint64_t start_ns;
+  std::uint64_t wall_ns;
+  std::uint64_t cpu_ns;      ///< handler_ns included
+  std::uint64_t queued_ns;   ///< ready to run but waiting for a core, or not_measured
+  std::uint64_t handler_ns;  ///< in perfint's signal handler, which no sample covers
+  std::uint64_t dropped_samples;
+
+  static constexpr auto columns() {
+    using Row = Thread;
+    return std::array{PERFINT_COLUMN(thread_name),    PERFINT_COLUMN(tid),         PERFINT_COLUMN(threads),
+                      PERFINT_COLUMN(start_location), PERFINT_COLUMN(latest_node), PERFINT_COLUMN(allowed_cpus),
+                      PERFINT_COLUMN(start_ns),       PERFINT_COLUMN(wall_ns),     PERFINT_COLUMN(cpu_ns),
+                      PERFINT_COLUMN(queued_ns),      PERFINT_COLUMN(handler_ns),  PERFINT_COLUMN(dropped_samples)};
+  }
+};
+
+/// The kinds of routine that perfint intercepts and shows as leaves.
+enum class Family : std::uint32_t { none = 0, mpi = 1, blas = 2 };
+
+/// A call that had not returned at the last record. Its routine's table has counted it, but lacks its time.
+struct OpenCall {
+  static constexpr const char* name = "open_calls";
+  static constexpr std::size_t capacity = 1024;
+
+  std::uint32_t thread;
+  Family family;
+  Text routine;
+  std::uint32_t site;  ///< a row of locations
+  std::uint32_t context;
+  std::int32_t peer;           ///< the world rank waited for; -1 for none, -2 for any
+  std::uint64_t start_ns;      ///< not_measured if the call is not timed
+  std::uint64_t communicator;  ///< a name that its members share; 0 for none
+  std::uint64_t sequence;      ///< of a collective, counted from 1 on its communicator; else 0
+
+  static constexpr auto columns() {
+    using Row = OpenCall;
+    return std::array{PERFINT_COLUMN(thread),   PERFINT_COLUMN(family),       PERFINT_COLUMN(routine),
+                      PERFINT_COLUMN(site),     PERFINT_COLUMN(context),      PERFINT_COLUMN(peer),
+                      PERFINT_COLUMN(start_ns), PERFINT_COLUMN(communicator), PERFINT_COLUMN(sequence)};
+  }
+};
+
+/// Row i covers the time from i to i + 1 times Process::bucket_ns. The first four columns add up the main thread's
+/// samples; the rest are of the whole process, and not_measured where the system does not tell.
+struct TimelineBucket {
+  static constexpr const char* name = "timeline";
+  static constexpr std::size_t capacity = 128;
+
+  std::uint64_t own_ns;
+  std::uint64_t mpi_ns;
+  std::uint64_t blas_ns;
+  std::uint64_t waiting_ns;  ///< blocked outside MPI and BLAS
+  std::uint64_t cpu_ns;
+  std::uint64_t resident_bytes;  ///< the most seen
+  std::uint64_t page_faults;
+  std::uint64_t context_switches;
+  std::uint64_t read_bytes;
+  std::uint64_t written_bytes;
+
+  static constexpr auto columns() {
+    using Row = TimelineBucket;
+    return std::array{PERFINT_COLUMN(own_ns),       PERFINT_COLUMN(mpi_ns),           PERFINT_COLUMN(blas_ns),
+                      PERFINT_COLUMN(waiting_ns),   PERFINT_COLUMN(cpu_ns),           PERFINT_COLUMN(resident_bytes),
+                      PERFINT_COLUMN(page_faults),  PERFINT_COLUMN(context_switches), PERFINT_COLUMN(read_bytes),
+                      PERFINT_COLUMN(written_bytes)};
+  }
+};
+
+enum class CallKind : std::uint32_t { mpi = 1, blas = 2, region = 3 };
+
+/// One call or region instance, kept under PERFINT_TIMELINE=calls. Rows are in order within a thread.
+struct TimedCall {
+  static constexpr const char* name = "timed_calls";
+  static constexpr std::size_t capacity = 50'000;
+
+  std::uint32_t thread;
+  CallKind kind;
+  Text routine;       ///< or the region's name
+  std::int32_t peer;  ///< a world rank, or -1
+  std::uint64_t start_ns;
+  std::uint64_t end_ns;
+  std::uint64_t bytes;  ///< not_measured where that has no meaning
+
+  static constexpr auto columns() {
+    using Row = TimedCall;
+    return std::array{PERFINT_COLUMN(thread),   PERFINT_COLUMN(kind),   PERFINT_COLUMN(routine), PERFINT_COLUMN(peer),
+                      PERFINT_COLUMN(start_ns), PERFINT_COLUMN(end_ns), PERFINT_COLUMN(bytes)};
+  }
+};
+
+using ProcessTables = TableList<Process, Fact, Note, Thread, OpenCall, TimelineBucket, TimedCall>;
+
+}  // namespace perfint::trace

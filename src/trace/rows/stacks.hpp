@@ -1,0 +1,115 @@
+#pragma once
+
+#include <array>
+
+#include "trace/column.hpp"
+
+namespace perfint::trace {
+
+/// A program or shared library that was loaded at some time. Row 0 is the program.
+struct Module {
+  static constexpr const char* name = "modules";
+  static constexpr std::size_t capacity = 2048;
+  static constexpr std::size_t key = 2;
+  static constexpr bool inherited = true;
+
+  Text path;
+  Text build_id;  ///< in hexadecimal; empty if it has none
+  Text soname;
+  std::uint32_t needed_by;  ///< the first module that names it as a dependency; no_row if preloaded or opened by dlopen
+
+  static constexpr auto columns() {
+    using Row = Module;
+    return std::array{PERFINT_COLUMN(path), PERFINT_COLUMN(build_id), PERFINT_COLUMN(soname),
+                      PERFINT_COLUMN(needed_by)};
+  }
+};
+
+/// A place in the code. For a caller it lies within the call instruction, so it is looked up as it stands.
+struct Location {
+  static constexpr const char* name = "locations";
+  static constexpr std::size_t capacity = 32'768;
+  static constexpr std::size_t key = 2;
+
+  std::uint64_t address;  ///< as in the module's ELF file
+  std::uint32_t module;   ///< no_row for code outside any module, whose address is 0
+  Text function;          ///< the symbol that holds it, not demangled; filled in by perfint-pack
+
+  static constexpr auto columns() {
+    using Row = Location;
+    return std::array{PERFINT_COLUMN(address), PERFINT_COLUMN(module), PERFINT_COLUMN(function)};
+  }
+};
+
+/// A location's function, file and line from debug information, innermost first where code is inlined.
+/// Only `perf-analyze merge` writes these.
+struct SourceFrame {
+  static constexpr const char* name = "source_frames";
+  static constexpr std::size_t capacity = 0;
+
+  std::uint32_t location;
+  Text function;
+  Text file;
+  std::uint32_t line;
+
+  static constexpr auto columns() {
+    using Row = SourceFrame;
+    return std::array{PERFINT_COLUMN(location), PERFINT_COLUMN(function), PERFINT_COLUMN(file), PERFINT_COLUMN(line)};
+  }
+};
+
+enum class NodeKind : std::uint32_t {
+  frame = 0,         ///< a function, at `location`
+  mpi_routine = 1,   ///< an intercepted call of `routine`; its children are the inside of the library
+  blas_routine = 2,  ///< likewise
+  broken = 3,        ///< a root that stands for callers which could not be found
+  cut = 4,           ///< stands for the frames left out of a stack that was too deep
+  overflow = 5,      ///< stands for callees that a full call tree had no room for
+  profiler = 6,      ///< a root for perfint's own work on the program's threads
+};
+
+/// A node of the call tree. A parent comes before its children.
+struct Node {
+  static constexpr const char* name = "nodes";
+  static constexpr std::size_t capacity = 49'152;
+  static constexpr std::size_t key = 4;
+
+  std::uint32_t parent;  ///< no_row for a root
+  NodeKind kind;
+  std::uint32_t location;  ///< no_row unless it is a frame
+  Text routine;
+
+  static constexpr auto columns() {
+    using Row = Node;
+    return std::array{PERFINT_COLUMN(parent), PERFINT_COLUMN(kind), PERFINT_COLUMN(location), PERFINT_COLUMN(routine)};
+  }
+};
+
+enum class ThreadActivity : std::uint16_t { running = 0, blocked = 1 };
+
+/// The samples that ended at one node. For a running thread, `weight_ns` is CPU time, as measured between samples.
+/// For a blocked thread it is the time between looks at the thread, so it adds up to the time blocked only on average.
+struct Sample {
+  static constexpr const char* name = "samples";
+  static constexpr std::size_t capacity = 40'960;
+  static constexpr std::size_t key = 5;
+
+  std::uint32_t node;
+  std::uint32_t context;  ///< the regions that were open; 0 for none
+  std::uint32_t thread;
+  std::uint16_t slice;  ///< when, in units of Process::slice_ns
+  ThreadActivity activity;
+  std::uint64_t samples;
+  std::uint64_t weight_ns;
+
+  static constexpr auto columns() {
+    using Row = Sample;
+    return std::array{PERFINT_COLUMN(node),     PERFINT_COLUMN(context),  PERFINT_COLUMN(thread),
+                      PERFINT_COLUMN(slice),    PERFINT_COLUMN(activity), PERFINT_COLUMN(samples),
+                      PERFINT_COLUMN(weight_ns)};
+  }
+};
+
+using StackTables = TableList<Module, Location, SourceFrame, Node, Sample>;
+
+}  // namespace perfint::trace

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "trace/tables.hpp"
+
+namespace perfint::trace {
+
+/// All that one process recorded, whether it came from a journal or from HDF5.
+class Trace {
+ public:
+  template <class Row>
+  std::vector<Row>& rows() {
+    return std::get<std::vector<Row>>(tables_);
+  }
+  template <class Row>
+  const std::vector<Row>& rows() const {
+    return std::get<std::vector<Row>>(tables_);
+  }
+
+  const Process& process() const { return rows<Process>().at(0); }
+
+  std::string_view text(Text text) const {
+    const auto offset = static_cast<std::size_t>(text);
+    return offset < strings_.size() ? strings_.c_str() + offset : "";
+  }
+
+  /// Views that `text` gave earlier do not survive this.
+  Text add_text(std::string_view text) {
+    if (text.empty()) return Text::empty;
+    const auto added = static_cast<Text>(strings_.size());
+    strings_.append(text).push_back('\0');
+    return added;
+  }
+
+  void replace_strings(std::string strings) { strings_ = std::move(strings); }
+
+  /// Empty if the trace does not hold it.
+  std::string_view fact(std::string_view name) const {
+    for (const Fact& row : rows<Fact>()) {
+      if (text(row.fact) == name) return text(row.value);
+    }
+    return {};
+  }
+
+ private:
+  template <class... Rows>
+  static std::tuple<std::vector<Rows>...> vectors_of(TableList<Rows...>);
+
+  decltype(vectors_of(AllTables{})) tables_;
+  std::string strings_ = std::string(1, '\0');
+};
+
+}  // namespace perfint::trace
