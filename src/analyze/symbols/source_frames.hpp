@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "trace/trace.hpp"
+
+namespace perfint::analyze {
+
+/// One of the functions that are active at an address, and the line that it has reached.
+struct InlinedFrame {
+  /// Qualified, with template arguments and without parameters: "mfem::Array<int>::Size", "heat::step" in Fortran.
+  /// A lambda or an OpenMP body bears the name of the function that holds it.
+  std::string function;
+  std::string file;        ///< empty if unknown
+  std::uint32_t line = 0;  ///< 0 if unknown
+
+  bool operator==(const InlinedFrame&) const = default;
+};
+
+/// The debug information of one module, from its own file or a separate one on this machine. Each compilation unit is
+/// walked once, when an address first falls in it, and each answer is kept, so addresses may come in any order.
+class ModuleSource {
+ public:
+  enum class Status { found, no_debug_information, missing, rebuilt };
+
+  ModuleSource(const std::string& path, const std::string& build_id);
+  ModuleSource(const ModuleSource&) = delete;
+  ModuleSource& operator=(const ModuleSource&) = delete;
+  ~ModuleSource();
+
+  Status status() const;
+  /// Why there are no lines, in words for the user; empty if the status is `found`.
+  std::string note() const;
+
+  /// Innermost first: all but the last are inlined. Empty if nothing is known. `address` is Location::address.
+  const std::vector<InlinedFrame>& frames_at(std::uint64_t address);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+/// Set to "1" in a trace whose SourceFrame rows are all there is to know, as in a merged file: look at no binary for
+/// it.
+inline constexpr const char* lines_resolved_fact = "lines_resolved";
+
+/// Opens each module once, however many traces name it.
+class SourceLibrary {
+ public:
+  ModuleSource& module(std::string_view path, std::string_view build_id);
+
+  /// Fills the trace's SourceFrame rows and sets the fact above, unless it is set already. A missing or rebuilt module
+  /// adds a Note.
+  void add_source_frames(trace::Trace& trace);
+
+ private:
+  std::map<std::pair<std::string, std::string>, std::unique_ptr<ModuleSource>> modules_;
+};
+
+}  // namespace perfint::analyze
