@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "analyze/profile/profile.hpp"
+#include "trace/trace.hpp"
+
+namespace perfint::analyze {
+
+/// Samples, weighted so that those of a thread add up to its wall time less pauses and perfint's own work.
+struct TimeSample {
+  NodeId node;
+  std::uint32_t thread;
+  std::uint32_t context;
+  std::uint64_t samples;  ///< 0 for time that no sample stands for
+  double seconds;
+  bool blocked;
+  std::uint32_t slice;  ///< in units of Process::slice_ns; no_id if unknown
+};
+
+/// One process as an Aggregate sees it: its trace, and how its rows map to the profile's. The mappings accept any
+/// number, and give no_id for a row that the trace lacks.
+class ChosenTrace {
+ public:
+  ChosenTrace(const trace::Trace& trace, const Profile& profile, Code& code, CallTree& tree);
+
+  const trace::Trace& trace() const { return trace_; }
+  /// The profile so far. Its last process is this one; its `run` is not final.
+  const Profile& profile() const { return profile_; }
+  std::size_t index() const { return profile_.processes().size() - 1; }
+  const ProcessSummary& process() const { return profile_.processes().back(); }
+
+  ModuleId module(std::uint32_t row) const;
+  LocationId location(std::uint32_t row) const;
+  /// no_id for perfint's own work, too.
+  NodeId node(std::uint32_t row) const { return row < nodes_.size() ? nodes_[row].id : no_id; }
+
+  /// Whether --thread and --region let a row count. Both are true where the filter is not given.
+  bool has_thread(std::uint32_t thread) const;
+  bool has_context(std::uint32_t context) const;
+  /// Whether a thread's samples are among the profile's function times.
+  bool shows_samples_of(std::uint32_t thread) const;
+
+  /// Those of every thread, within --region and --time.
+  const std::vector<TimeSample>& samples() const { return samples_; }
+
+  /// Adds the samples of the chosen threads to the tree, and the counts of what is wrong with them to `sampling`.
+  void count_samples(Sampling& sampling) const;
+  bool has_region() const { return has_region_; }
+
+ private:
+  struct MappedNode {
+    NodeId id = no_id;
+    bool broken = false;
+    bool cut = false;
+    bool overflowed = false;
+  };
+  void map_nodes();
+  void take_source_frames();
+  void weigh_samples();
+  double share_in_window(const trace::Sample& sample) const;
+
+  const trace::Trace& trace_;
+  const Profile& profile_;
+  Code& code_;
+  CallTree& tree_;
+  mutable std::vector<ModuleId> modules_;
+  mutable std::vector<LocationId> locations_;
+  std::vector<MappedNode> nodes_;
+  std::vector<bool> contexts_;
+  bool has_region_ = false;
+  std::vector<TimeSample> samples_;
+  double profiler_s_ = 0;
+};
+
+}  // namespace perfint::analyze

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+#include <vector>
+
+namespace perfint::analyze {
+
+/// How people are shown a cell. JSON and CSV get the bare value.
+enum class Unit {
+  text,
+  function,  ///< text that loses its template arguments, then its middle, where it does not fit
+  path,      ///< text that loses its start where it does not fit
+  id,        ///< 1234
+  count,     ///< 1,234
+  number,    ///< 1.234
+  seconds,   ///< 12.3 ms
+  fraction,  ///< 0.123 as 12.3%
+  factor,    ///< 1.23x
+  bytes,     ///< 1.23 MB
+  bytes_per_second,
+  flops,  ///< 1.23 Gflop
+  flops_per_second,
+};
+
+/// One value of a report. It is empty where nothing was measured.
+class Cell {
+ public:
+  using List = std::vector<std::string>;
+  /// An object in JSON, and a column for each name elsewhere.
+  using Map = std::vector<std::pair<std::string, std::optional<double>>>;
+  using Value = std::variant<std::monostate, bool, std::int64_t, double, std::string, List, Map>;
+
+  Cell() = default;
+  Cell(std::nullopt_t /*nothing*/) {}
+  template <std::same_as<bool> Flag>
+  Cell(Flag flag) : value_(flag) {}
+  template <std::signed_integral Integer>
+  Cell(Integer integer) : value_(std::int64_t{integer}) {}
+  /// The traces' `not_measured` makes an empty cell.
+  template <std::unsigned_integral Integer>
+    requires(!std::same_as<Integer, bool>)
+  Cell(Integer integer) : value_(from_unsigned(integer)) {}
+  /// So do infinity and NaN.
+  Cell(double number);
+  Cell(std::string text) : value_(std::move(text)) {}
+  Cell(std::string_view text) : value_(std::string(text)) {}
+  Cell(const char* text) : value_(std::string(text)) {}
+  Cell(List list) : value_(std::move(list)) {}
+  Cell(Map map) : value_(std::move(map)) {}
+  template <class Inner>
+  Cell(const std::optional<Inner>& inner) : Cell(inner ? Cell(*inner) : Cell()) {}
+
+  const Value& value() const { return value_; }
+  bool empty() const { return std::holds_alternative<std::monostate>(value_); }
+  std::optional<double> number() const;
+  /// Empty unless it holds text.
+  std::string_view text() const;
+
+  /// A whole number equals the same number held as a double.
+  bool operator==(const Cell& other) const;
+
+ private:
+  static Value from_unsigned(std::uint64_t integer);
+
+  Value value_;
+};
+
+/// Nothing if the divisor is zero.
+inline std::optional<double> ratio(double part, double whole) {
+  return whole == 0 ? std::nullopt : std::optional(part / whole);
+}
+
+constexpr double seconds(std::uint64_t ns) { return static_cast<double>(ns) / 1e9; }
+
+/// As people read it, in a table or a sentence: "12.3 ms", "1,234", and "-" for an empty cell.
+std::string to_text(const Cell& cell, Unit unit);
+
+/// "1 rank", "1,024 ranks", "2 processes".
+std::string counted(std::uint64_t count, std::string_view noun);
+
+/// "a, b and c"; past `most` items, "a, b and 7 more".
+std::string listed(const std::vector<std::string>& items, std::size_t most = 6);
+
+}  // namespace perfint::analyze

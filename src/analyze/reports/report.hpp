@@ -1,0 +1,129 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <iosfwd>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "analyze/profile/profile.hpp"
+#include "analyze/render/document.hpp"
+
+/// A report, a section of the summary, a source of findings or an export format registers itself from its own file:
+///
+///   const Registered<Report> mpi_report{{.name = "mpi", .help = "...", .needs = needs<MpiCalls>, .on_run = mpi}};
+namespace perfint::analyze {
+
+/// An option of one report's own.
+struct Option {
+  std::string name;        ///< such as "--to", or "-o,--output"; a Request knows it by its last name
+  std::string value_name;  ///< empty for a flag
+  std::string help;
+};
+
+/// With --check, a Document whose check does not hold ends in exit status 1. With --watch, the report is made again
+/// every few seconds until the run is complete. A report has only to list them.
+inline Option check_option(std::string help) { return {"--check", "", std::move(help)}; }
+inline Option watch_option() { return {"--watch", "", "refresh every two seconds, until the run is complete"}; }
+inline Option output_option(std::string help) { return {"-o,--output", "FILE", std::move(help)}; }
+
+/// What the user asked for.
+struct Request {
+  Selection selection;
+  /// --top. It is applied to every table after the report has returned, so most reports ignore it.
+  std::optional<std::size_t> top;
+  /// The report's own options that were given. A flag's value is empty.
+  std::map<std::string, std::string, std::less<>> options;
+
+  bool has(std::string_view option) const { return options.contains(option); }
+  std::string value(std::string_view option, std::string_view otherwise = {}) const;
+  /// Throws UserError if the value is no number, or is negative.
+  double number(std::string_view option, double otherwise) const;
+};
+
+using NeedsFunction = Needs (*)(const Request&);
+
+template <class... Aggregates>
+Needs needs(const Request& /*request*/) {
+  return aggregates<Aggregates...>();
+}
+
+struct Report {
+  std::string name;
+  std::string help;                   ///< one line, starting in lower case
+  std::vector<std::string> examples;  ///< whole command lines
+  std::vector<Option> options;
+  Filters honours;  ///< any other filter is refused
+  NeedsFunction needs = analyze::needs<>;
+
+  /// Exactly one of these is set. The run's header, `run`, notes and footer are added to what the first two return.
+  Document (*on_run)(const Profile&, const Request&) = nullptr;
+  /// Each PATH is a run, and a folder of runs stands for them all, oldest first.
+  Document (*on_runs)(const std::vector<Profile>&, const Request&) = nullptr;
+  /// For a report that reads the traces itself.
+  Document (*on_files)(const RunFiles&, const Request&) = nullptr;
+  /// For on_runs: if not 0, how many runs it takes; from a lone folder of runs, the newest.
+  std::size_t runs = 0;
+};
+
+/// A few lines of the summary. It must not read debug information (Code::source), which is too slow for that.
+struct SummarySection {
+  std::string name;
+  int order;        ///< where time went is 10, functions 20; MPI should be 30, BLAS 40, and others later
+  Filters honours;  ///< under any other filter it is left out, with a note
+  NeedsFunction needs = analyze::needs<>;
+  Document (*write)(const Profile&, const Request&) = nullptr;
+};
+
+/// Something that is worth the user's time: what, the evidence, and what to try, in a sentence or two.
+struct Finding {
+  std::string text;
+  double stake_s;  ///< the time that might be saved, summed over the chosen ranks
+};
+
+/// Gives none for a healthy run. It is not asked under --thread, --region or --time.
+struct FindingSource {
+  NeedsFunction needs = analyze::needs<>;
+  std::vector<Finding> (*find)(const Profile&) = nullptr;
+};
+
+/// A FORMAT of `export --to`.
+struct ExportFormat {
+  std::string name;
+  std::string help;
+  Filters honours;
+  NeedsFunction needs = analyze::needs<>;
+  /// Returns notes.
+  std::vector<std::string> (*write)(const Profile&, const Request&, std::ostream&) = nullptr;
+};
+
+template <class Entry>
+class Registered {
+ public:
+  explicit Registered(Entry entry) { all().push_back(std::move(entry)); }
+  static std::vector<Entry>& all() {
+    static std::vector<Entry> entries;
+    return entries;
+  }
+};
+
+/// Null if there is none. One report draws on another through its `needs` and `on_run`.
+const Report* find_report(std::string_view name);
+
+/// The report on these runs, with the header, `run`, notes and footer that every report has.
+Document make_report(const Report& report, const std::vector<RunFiles>& runs, const Request& request);
+
+/// Adds those four to a document.
+void describe_run(const Profile& profile, Document& document);
+
+/// Of every source, the highest stake first.
+std::vector<Finding> findings(const Profile& profile);
+Needs findings_needs(const Request& request);
+
+/// Writes a file whole or not at all; "-" is standard output. Throws UserError.
+void write_file(const std::filesystem::path& path, const std::function<void(std::ostream&)>& write);
+
+}  // namespace perfint::analyze
