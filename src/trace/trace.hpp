@@ -37,6 +37,7 @@ class Trace {
     return added;
   }
 
+  const std::string& strings() const { return strings_; }
   void replace_strings(std::string strings) { strings_ = std::move(strings); }
 
   /// Empty if the trace does not hold it.
@@ -46,6 +47,18 @@ class Trace {
     }
     return {};
   }
+
+  void set_fact(std::string_view name, std::string_view value) {
+    const Text added = add_text(std::string(value));
+    for (Fact& row : rows<Fact>()) {
+      if (text(row.fact) != name) continue;
+      row.value = added;
+      return;
+    }
+    rows<Fact>().push_back({add_text(name), added});
+  }
+
+  void add_note(std::string_view note) { rows<Note>().push_back({add_text(note)}); }
 
  private:
   template <class... Rows>

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "trace/symbols/name_functions.hpp"
 #include "trace/trace.hpp"
 
 namespace perfint::analyze {
@@ -46,16 +47,14 @@ class ModuleSource {
   std::unique_ptr<State> state_;
 };
 
-/// Set to "1" in a trace whose SourceFrame rows are all there is to know, as in a merged file: look at no binary for
-/// it.
-inline constexpr const char* lines_resolved_fact = "lines_resolved";
+using trace::lines_resolved_fact;
 
 /// Opens each module once, however many traces name it.
 class SourceLibrary {
  public:
   ModuleSource& module(std::string_view path, std::string_view build_id);
 
-  /// Fills the trace's SourceFrame rows and sets the fact above, unless it is set already. A missing or rebuilt module
+  /// Fills the trace's SourceFrame rows and sets lines_resolved_fact, unless it is set already. A missing or rebuilt module
   /// adds a Note.
   void add_source_frames(trace::Trace& trace);
 

@@ -4,6 +4,9 @@
 
 namespace perfint::trace {
 
+/// Set to "1" in a trace whose SourceFrame rows are all there is to know, as in a merged file: open no binary for it.
+inline constexpr const char* lines_resolved_fact = "lines_resolved";
+
 /// Set to "1" once a trace's locations have been named.
 inline constexpr const char* functions_named_fact = "functions_named";
 

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "trace/hdf5/handle.hpp"
+#include "trace/schema.hpp"
+#include "trace/text_pool.hpp"
+
+namespace perfint::trace::hdf5 {
+
+/// Reads the table if the group has it. Columns are matched by name: unknown ones are left out, and missing ones read
+/// as zero. Throws Failure or Damage.
+void read_table(hid_t group, const TableSchema& schema, Trace& trace, TextPool& texts);
+
+}  // namespace perfint::trace::hdf5

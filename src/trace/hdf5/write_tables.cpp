@@ -1,0 +1,136 @@
+#include "trace/hdf5/write_tables.hpp"
+
+#include <cstring>
+#include <vector>
+
+#include "trace/hdf5/layout.hpp"
+#include "trace/schema.hpp"
+
+namespace perfint::trace::hdf5 {
+namespace {
+
+/// Up to this size a table lies in its dataset's header, under that header's checksum. A larger one is deflated, which
+/// has a checksum too.
+constexpr std::size_t largest_compact_bytes = 8 << 10;
+
+/// Shuffling bytes into planes shrinks numbers severalfold, but tears apart the likeness of long strings.
+constexpr std::size_t widest_shuffled_text = 40;
+
+std::string_view text_at(const Trace& trace, const std::byte* cell) {
+  Text text{};
+  std::memcpy(&text, cell, sizeof text);
+  return trace.text(text);
+}
+
+/// A table as the file holds it, with each string in place of its offset.
+class FileTable {
+ public:
+  FileTable(const Trace& trace, const TableSchema& schema) : trace_(trace), schema_(schema) {
+    for (const Column& column : schema.columns) {
+      widths_.push_back(column.type == ColumnType::text ? longest_text(column) + 1 : column.bytes);
+      row_bytes_ += widths_.back();
+    }
+  }
+
+  std::size_t row_bytes() const { return row_bytes_; }
+  std::size_t widest_column() const { return *std::max_element(widths_.begin(), widths_.end()); }
+
+  Handle row_type() const {
+    Handle type(H5Tcreate(H5T_COMPOUND, row_bytes_));
+    std::size_t offset = 0;
+    for (std::size_t index = 0; index < widths_.size(); ++index) {
+      const Column& column = schema_.columns[index];
+      const Handle member(H5Tcopy(base_type(column.type)));
+      if (column.type == ColumnType::text) check(H5Tset_size(member, widths_[index]));
+      check(H5Tinsert(type, column.name, offset, member));
+      offset += widths_[index];
+    }
+    return type;
+  }
+
+  std::vector<std::byte> encode(std::size_t first_row, std::size_t rows) const {
+    std::vector<std::byte> encoded(rows * row_bytes_);
+    const std::byte* from = schema_.bytes(trace_).data() + first_row * schema_.row_bytes;
+    for (std::byte* to = encoded.data(); rows > 0; --rows, from += schema_.row_bytes) {
+      for (std::size_t index = 0; index < widths_.size(); to += widths_[index++]) {
+        const Column& column = schema_.columns[index];
+        if (column.type == ColumnType::text) {
+          const std::string_view text = text_at(trace_, from + column.offset);
+          std::memcpy(to, text.data(), text.size());
+        } else {
+          std::memcpy(to, from + column.offset, column.bytes);
+        }
+      }
+    }
+    return encoded;
+  }
+
+ private:
+  static hid_t base_type(ColumnType type) {
+    switch (type) {
+      case ColumnType::u8: return H5T_STD_U8LE;
+      case ColumnType::u16: return H5T_STD_U16LE;
+      case ColumnType::u32: return H5T_STD_U32LE;
+      case ColumnType::u64: return H5T_STD_U64LE;
+      case ColumnType::i32: return H5T_STD_I32LE;
+      case ColumnType::i64: return H5T_STD_I64LE;
+      case ColumnType::f64: return H5T_IEEE_F64LE;
+      case ColumnType::text: break;
+    }
+    return H5T_C_S1;
+  }
+
+  std::size_t longest_text(const Column& column) const {
+    const auto bytes = schema_.bytes(trace_);
+    std::size_t longest = 0;
+    for (std::size_t at = column.offset; at < bytes.size(); at += schema_.row_bytes) {
+      longest = std::max(longest, text_at(trace_, &bytes[at]).size());
+    }
+    return longest;
+  }
+
+  const Trace& trace_;
+  const TableSchema& schema_;
+  std::vector<std::size_t> widths_;
+  std::size_t row_bytes_ = 0;
+};
+
+Handle dataset_properties(const FileTable& table, hsize_t chunk_rows) {
+  Handle properties(H5Pcreate(H5P_DATASET_CREATE));
+  check(H5Pset_obj_track_times(properties, false));
+  if (chunk_rows * table.row_bytes() <= largest_compact_bytes) {
+    check(H5Pset_layout(properties, H5D_COMPACT));
+    return properties;
+  }
+  check(H5Pset_chunk(properties, 1, &chunk_rows));
+  if (table.widest_column() <= widest_shuffled_text) check(H5Pset_shuffle(properties));
+  check(H5Pset_deflate(properties, 2));
+  return properties;
+}
+
+void write_table(const Trace& trace, const TableSchema& schema, hid_t group) {
+  const FileTable table(trace, schema);
+  const hsize_t rows = schema.rows(trace);
+  const hsize_t chunk_rows = std::min<hsize_t>(rows, rows_per_chunk(table.row_bytes()));
+  const Handle type = table.row_type();
+  const Handle space(H5Screate_simple(1, &rows, nullptr));
+  Handle dataset(
+      H5Dcreate2(group, schema.name, type, space, H5P_DEFAULT, dataset_properties(table, chunk_rows), H5P_DEFAULT));
+  for (hsize_t first = 0; first < rows; first += chunk_rows) {
+    const hsize_t count = std::min(chunk_rows, rows - first);
+    const Handle chunk(H5Screate_simple(1, &count, nullptr));
+    check(H5Sselect_hyperslab(space, H5S_SELECT_SET, &first, nullptr, &count, nullptr));
+    check(H5Dwrite(dataset, type, chunk, space, H5P_DEFAULT, table.encode(first, count).data()));
+  }
+  dataset.close();
+}
+
+}  // namespace
+
+void write_tables(const Trace& trace, hid_t group) {
+  for (const TableSchema& schema : table_schemas()) {
+    if (schema.rows(trace) > 0) write_table(trace, schema, group);
+  }
+}
+
+}  // namespace perfint::trace::hdf5
