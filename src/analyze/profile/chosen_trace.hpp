@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "analyze/profile/profile.hpp"
+#include "analyze/regions/contexts.hpp"
 #include "trace/trace.hpp"
 
 namespace perfint::analyze {
@@ -48,7 +49,6 @@ class ChosenTrace {
 
   /// Adds the samples of the chosen threads to the tree, and the counts of what is wrong with them to `sampling`.
   void count_samples(Sampling& sampling) const;
-  bool has_region() const { return has_region_; }
 
  private:
   struct MappedNode {
@@ -60,7 +60,7 @@ class ChosenTrace {
   void map_nodes();
   void take_source_frames();
   void weigh_samples();
-  double share_in_window(const trace::Sample& sample) const;
+  double chosen_share(const trace::Sample& sample) const;
 
   const trace::Trace& trace_;
   const Profile& profile_;
@@ -69,10 +69,8 @@ class ChosenTrace {
   mutable std::vector<ModuleId> modules_;
   mutable std::vector<LocationId> locations_;
   std::vector<MappedNode> nodes_;
-  std::vector<bool> contexts_;
-  bool has_region_ = false;
+  std::optional<ContextsInside> contexts_;
   std::vector<TimeSample> samples_;
-  double profiler_s_ = 0;
 };
 
 }  // namespace perfint::analyze

@@ -16,6 +16,8 @@
 
 namespace perfint::analyze {
 
+class SourceLibrary;
+
 /// These mean the same in every process of a profile, and count from 0.
 using ModuleId = std::uint32_t;
 using LocationId = std::uint32_t;
@@ -26,6 +28,7 @@ struct CodeModule {
   std::string path;
   std::string build_id;
   std::string name;  ///< the soname, or else the file's name
+  bool is_program = false;
 };
 
 struct CodeLocation {
@@ -60,8 +63,6 @@ class Code {
   SourcePlace source(LocationId location) const { return frames(location).front(); }
   /// The same for each level of inlining, innermost first. Never empty.
   const std::vector<SourcePlace>& frames(LocationId location) const;
-  /// Reading debug information for many locations at once is far quicker than one by one.
-  void look_up(std::span<const LocationId> locations) const;
   /// What was wrong with the binaries that have been looked at.
   const std::vector<std::string>& notes() const { return notes_; }
 
@@ -74,7 +75,9 @@ class Code {
   std::string_view name(NameId id) const { return names_[id]; }
 
   ModuleId add_module(std::string_view path, std::string_view build_id, std::string_view soname);
-  LocationId add_location(ModuleId module, std::uint64_t address, std::string_view symbol);
+  void mark_as_program(ModuleId module) { modules_[module].is_program = true; }
+  LocationId add_location(ModuleId module, std::uint64_t address);
+  void set_symbol(LocationId location, std::string_view symbol);
   /// A frame as debug information or a merged trace has it.
   struct RawFrame {
     std::string_view function;
@@ -85,9 +88,8 @@ class Code {
   void set_frames(LocationId location, std::span<const RawFrame> innermost_first) const;
 
  private:
-  struct DebugInformation;
   std::string_view kept(std::string_view text) const { return name(name_id(text)); }
-  NameId readable(std::string_view symbol) const;
+  void read_frames(LocationId location) const;
 
   bool full_names_;
   std::deque<CodeModule> modules_;
@@ -96,11 +98,11 @@ class Code {
   Numbering location_ids_;
   mutable std::deque<std::string> names_;
   mutable std::unordered_map<std::string_view, NameId> name_ids_;
-  mutable std::unordered_map<NameId, NameId> readable_names_;
+  mutable std::unordered_map<NameId, NameId> readable_names_;  // by symbol
   mutable std::vector<NameId> functions_;
   mutable std::unordered_map<LocationId, std::vector<SourcePlace>> frames_;
   mutable std::vector<std::string> notes_;
-  mutable std::unique_ptr<DebugInformation> debug_information_;
+  mutable std::unique_ptr<SourceLibrary> debug_information_;
 };
 
 }  // namespace perfint::analyze

@@ -13,6 +13,7 @@ struct Naming {
   bool inlined = false;     ///< inlined functions get steps of their own, which takes debug information
   bool inside = false;      ///< go on beneath MPI and BLAS routines
   bool by_library = false;  ///< libraries in place of functions
+  bool accessors = false;   ///< with `inlined`: accessors and the standard library's helpers too
 };
 
 /// One call path, name by name.
@@ -28,6 +29,9 @@ struct NamedNode {
   double blocked_s = 0;       ///< part of self_s
   std::uint64_t samples = 0;  ///< behind self_s
 };
+
+/// The functions at a location that deserve a row, outermost first, each with the line that it had reached.
+std::vector<SourcePlace> shown_frames(const Code& code, LocationId location, bool accessors);
 
 /// The paths that have time, each parent before its children. Tree views and exports start from this.
 std::vector<NamedNode> named_tree(const Profile& profile, Naming naming = {});

@@ -43,6 +43,7 @@ struct Run {
   std::uint64_t start_unix_ns = 0;
   double wall_s = 0;  ///< of the longest chosen rank
   bool complete = true;
+  bool has_stopped = true;  ///< no process is still writing
 };
 
 /// How good the samples of the chosen threads are, and what perfint cost the chosen processes.

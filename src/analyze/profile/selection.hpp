@@ -16,7 +16,7 @@ class NumberSet {
   NumberSet() = default;
   /// Throws UserError, which names `option`, if the text is no such list.
   static NumberSet parse(std::string_view text, std::string_view option);
-  static NumberSet of(std::vector<std::int64_t> numbers);
+  static NumberSet of(const std::vector<std::int64_t>& numbers);
   static NumberSet between(std::int64_t first, std::int64_t last);
 
   bool contains(std::int64_t number) const;
@@ -64,6 +64,9 @@ struct Selection {
   bool all_processes = false;  ///< count an MPI run's helpers too
   bool mix_runs = false;
   bool full_names = false;
+
+  static NumberSet all_threads() { return NumberSet::between(0, std::numeric_limits<std::uint32_t>::max()); }
+  bool has_all_threads() const { return threads && threads->size() == all_threads().size(); }
 
   /// The option of a filter that is in use and not among those honoured, such as "--time"; or empty.
   std::string_view filter_beyond(Filters honoured) const;

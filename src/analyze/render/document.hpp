@@ -35,6 +35,7 @@ struct Document {
   std::vector<Scalar> run;         ///< JSON's `run`; left out if empty
   std::string header;              ///< for people: the first line, and the last
   std::string footer;
+  std::string main_table;  ///< the key of the table that CSV holds, if that is not the first
   /// False if what --check asks for does not hold. It sets the exit status only where --check was given.
   bool check_holds = true;
 

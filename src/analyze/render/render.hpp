@@ -18,6 +18,7 @@ Format parse_format(std::string_view name);
 struct Terminal {
   std::size_t width = 120;  ///< 0 for no limit
   bool colour = false;
+  bool wraps = false;  ///< sentences too; in a pipe they stay whole, for grep
 };
 
 /// From the terminal's size, COLUMNS, NO_COLOR and TERM.
@@ -26,7 +27,7 @@ Terminal standard_output_terminal();
 struct RenderOptions {
   Format format = Format::text;
   std::optional<std::size_t> top;
-  std::string table;  ///< the key of the only table to show. CSV holds one table: this one, or else the first
+  std::string table;  ///< the key of the only table to show. CSV holds one table: this, or else the main one
   Terminal terminal;
 };
 

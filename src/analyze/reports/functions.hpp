@@ -10,6 +10,12 @@ namespace perfint::analyze {
 /// The table `functions`. It has no rows if sampling was off.
 Table functions_table(const Profile& profile, Naming naming);
 
+/// For the end of a title: ", summed over 4 ranks", or nothing.
+std::string summed_over(const Profile& profile);
+
+/// Its name for people, with a mark if it is inlined.
+std::string marked_name(const NamedNode& node);
+
 /// The options --fold-inlined, --inside and --by-library, and what they ask for.
 std::vector<Option> naming_options();
 Naming naming_of(const Request& request);

@@ -25,9 +25,9 @@ struct Option {
 };
 
 /// With --check, a Document whose check does not hold ends in exit status 1. With --watch, the report is made again
-/// every few seconds until the run is complete. A report has only to list them.
+/// every few seconds until the run has ended. A report has only to list them.
 inline Option check_option(std::string help) { return {"--check", "", std::move(help)}; }
-inline Option watch_option() { return {"--watch", "", "refresh every two seconds, until the run is complete"}; }
+inline Option watch_option() { return {"--watch", "", "refresh every two seconds, until the run has ended"}; }
 inline Option output_option(std::string help) { return {"-o,--output", "FILE", std::move(help)}; }
 
 /// What the user asked for.
@@ -118,6 +118,11 @@ Document make_report(const Report& report, const std::vector<RunFiles>& runs, co
 
 /// Adds those four to a document.
 void describe_run(const Profile& profile, Document& document);
+/// For several: `run` is the last one, and each note names its run.
+void describe_runs(const std::vector<Profile>& profiles, Document& document);
+
+/// Throws UserError if a filter is in use that `what` cannot honour.
+void require_filters(const Selection& selection, Filters honoured, std::string_view what);
 
 /// Of every source, the highest stake first.
 std::vector<Finding> findings(const Profile& profile);

@@ -1,0 +1,17 @@
+find_package(PkgConfig REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(nlohmann_json REQUIRED)
+pkg_check_modules(analyze_libdw REQUIRED IMPORTED_TARGET GLOBAL libdw)
+
+add_subdirectory(render)
+
+# An object library, because nothing refers to a report: each registers itself.
+perfint_sources(sources .)
+list(FILTER sources EXCLUDE REGEX "src/analyze/(\\./)?render/")
+if(sources MATCHES "/symbols/")
+  list(FILTER sources EXCLUDE REGEX "no_debug_information")
+endif()
+add_library(perfint_analyze OBJECT ${sources})
+target_link_libraries(perfint_analyze
+  PUBLIC perfint_render perfint_trace $<TARGET_NAME_IF_EXISTS:perfint_kernels> $<TARGET_NAME_IF_EXISTS:perfint_groups>
+  PRIVATE PkgConfig::analyze_libdw ZLIB::ZLIB nlohmann_json::nlohmann_json)

@@ -1,0 +1,169 @@
+#include "analyze/profile/chosen_trace.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "analyze/profile/thread_time.hpp"
+#include "analyze/render/cell.hpp"
+#include "analyze/symbols/source_frames.hpp"
+
+namespace perfint::analyze {
+
+ChosenTrace::ChosenTrace(const trace::Trace& trace, const Profile& profile, Code& code, CallTree& tree)
+    : trace_(trace),
+      profile_(profile),
+      code_(code),
+      tree_(tree),
+      modules_(trace.rows<trace::Module>().size(), no_id),
+      locations_(trace.rows<trace::Location>().size(), no_id) {
+  if (!profile.selection().region.empty()) contexts_.emplace(trace, profile.selection().region);
+  if (!modules_.empty()) code.mark_as_program(module(0));
+  take_source_frames();
+  map_nodes();
+  weigh_samples();
+}
+
+ModuleId ChosenTrace::module(std::uint32_t row) const {
+  if (row >= modules_.size()) return no_id;
+  if (modules_[row] == no_id) {
+    const trace::Module& module = trace_.rows<trace::Module>()[row];
+    modules_[row] =
+        code_.add_module(trace_.text(module.path), trace_.text(module.build_id), trace_.text(module.soname));
+  }
+  return modules_[row];
+}
+
+LocationId ChosenTrace::location(std::uint32_t row) const {
+  if (row >= locations_.size()) return no_id;
+  if (locations_[row] == no_id) {
+    const trace::Location& location = trace_.rows<trace::Location>()[row];
+    const LocationId id = locations_[row] = code_.add_location(module(location.module), location.address);
+    if (location.function != trace::Text::empty && code_.location(id).symbol.empty()) {
+      code_.set_symbol(id, trace_.text(location.function));
+    }
+  }
+  return locations_[row];
+}
+
+bool ChosenTrace::has_thread(std::uint32_t thread) const {
+  const auto& threads = profile_.selection().threads;
+  return !threads || threads->contains(thread);
+}
+
+bool ChosenTrace::has_context(std::uint32_t context) const { return !contexts_ || contexts_->contains(context); }
+
+bool ChosenTrace::shows_samples_of(std::uint32_t thread) const {
+  const auto& threads = profile_.selection().threads;
+  return threads ? threads->contains(thread) : thread == 0;
+}
+
+void ChosenTrace::take_source_frames() {
+  const auto& rows = trace_.rows<trace::SourceFrame>();
+  if (rows.empty() && trace_.fact(lines_resolved_fact) != "1") return;
+  auto next = rows.begin();
+  std::vector<Code::RawFrame> frames;
+  for (std::uint32_t row = 0; row < locations_.size(); ++row) {
+    const auto first = next;
+    while (next != rows.end() && next->location == row) ++next;
+    if (code_.has_frames(location(row))) continue;
+    frames.clear();
+    for (auto frame = first; frame != next; ++frame) {
+      frames.push_back({trace_.text(frame->function), trace_.text(frame->file), frame->line});
+    }
+    code_.set_frames(location(row), frames);
+  }
+}
+
+void ChosenTrace::map_nodes() {
+  using trace::NodeKind;
+  const auto what_of = [&](const trace::Node& node) {
+    if (node.kind == NodeKind::frame) return location(node.location);
+    if (node.kind == NodeKind::broken) return code_.name_id("[callers unknown]");
+    if (node.kind == NodeKind::cut) return code_.name_id("[stack cut]");
+    if (node.kind == NodeKind::overflow) return code_.name_id("[call tree full]");
+    return code_.name_id(trace_.text(node.routine));
+  };
+  nodes_.reserve(trace_.rows<trace::Node>().size());
+  for (const trace::Node& node : trace_.rows<trace::Node>()) {
+    const bool is_root = node.parent == trace::no_row;
+    MappedNode mapped = is_root ? MappedNode{} : nodes_[node.parent];
+    const bool is_ours = node.kind == NodeKind::profiler || (!is_root && mapped.id == no_id);
+    mapped.id = is_ours ? no_id : tree_.child(mapped.id, node.kind, what_of(node));
+    mapped.broken |= is_root && node.kind == NodeKind::broken;
+    mapped.cut |= node.kind == NodeKind::cut;
+    mapped.overflowed |= node.kind == NodeKind::overflow;
+    nodes_.push_back(mapped);
+  }
+}
+
+double ChosenTrace::chosen_share(const trace::Sample& sample) const {
+  if (!has_context(sample.context)) return 0;
+  const auto& window = profile_.selection().time;
+  if (!window) return 1;
+  const double slice_s = seconds(trace_.process().slice_ns);
+  const double from_s = sample.slice * slice_s;
+  const double to_s = std::min(from_s + slice_s, seconds(trace_.process().wall_ns));
+  return std::max(0.0,
+                  ratio(std::min(to_s, window->to_s) - std::max(from_s, window->from_s), to_s - from_s).value_or(0));
+}
+
+void ChosenTrace::weigh_samples() {
+  if (trace_.process().rate_hz == 0) return;
+  const std::vector<ThreadTime> times = thread_times(trace_);
+  samples_.reserve(trace_.rows<trace::Sample>().size() + 2 * times.size());
+  for (const trace::Sample& sample : trace_.rows<trace::Sample>()) {
+    const double share = chosen_share(sample);
+    if (share == 0 || node(sample.node) == no_id) continue;
+    const bool blocked = sample.activity == trace::ThreadActivity::blocked;
+    const double scale = blocked ? times[sample.thread].blocked_scale : times[sample.thread].running_scale;
+    const auto count = share == 1 ? sample.samples : static_cast<std::uint64_t>(std::ceil(sample.samples * share));
+    samples_.push_back({node(sample.node), sample.thread, sample.context, count, sample.weight_ns * scale * share,
+                        blocked, sample.slice});
+  }
+  // Time with no sample belongs to no region or moment that can be told.
+  if (contexts_ || profile_.selection().time) return;
+  for (std::uint32_t thread = 0; thread < times.size(); ++thread) {
+    const ThreadTime& time = times[thread];
+    if (time.not_sampled_s > 0)
+      samples_.push_back({CallTree::not_sampled, thread, 0, 0, time.not_sampled_s, false, no_id});
+    if (time.not_located_s > 0)
+      samples_.push_back({CallTree::waiting_not_located, thread, 0, 0, time.not_located_s, true, no_id});
+  }
+}
+
+void ChosenTrace::count_samples(Sampling& sampling) const {
+  for (const TimeSample& sample : samples_) {
+    if (!shows_samples_of(sample.thread)) continue;
+    CallNode& node = tree_[sample.node];
+    node.self_s += sample.seconds;
+    node.blocked_s += sample.blocked ? sample.seconds : 0;
+    node.samples += sample.samples;
+  }
+
+  const trace::Process& process = trace_.process();
+  std::uint64_t profiler_ns = process.flusher_cpu_ns + process.startup_ns;
+  for (const trace::Sample& sample : trace_.rows<trace::Sample>()) {
+    const MappedNode& node = nodes_[sample.node];
+    const bool running = sample.activity == trace::ThreadActivity::running;
+    if (node.id == no_id && running) profiler_ns += sample.weight_ns;
+    if (!shows_samples_of(sample.thread)) continue;
+    sampling.running_samples += running ? sample.samples : 0;
+    if (node.id == no_id) continue;
+    sampling.samples += sample.samples;
+    sampling.broken += node.broken ? sample.samples : 0;
+    sampling.cut += node.cut ? sample.samples : 0;
+    sampling.overflowed += node.overflowed ? sample.samples : 0;
+  }
+  const auto& threads = trace_.rows<trace::Thread>();
+  for (std::uint32_t row = 0; row < threads.size(); ++row) {
+    profiler_ns += threads[row].handler_ns;
+    if (!shows_samples_of(row) || process.rate_hz == 0) continue;
+    sampling.dropped += threads[row].dropped_samples;
+    sampling.cpu_s += seconds(threads[row].cpu_ns);
+  }
+  sampling.rate_hz = std::max(sampling.rate_hz, process.rate_hz);
+  sampling.profiler_s += seconds(profiler_ns);
+  sampling.process_s += seconds(process.wall_ns);
+}
+
+}  // namespace perfint::analyze

@@ -1,0 +1,93 @@
+#include "analyze/profile/profile_builder.hpp"
+
+#include "analyze/profile/chosen_trace.hpp"
+#include "analyze/profile/progress.hpp"
+#include "analyze/render/cell.hpp"
+#include "trace/read.hpp"
+#include "trace/symbols/name_functions.hpp"
+
+namespace perfint::analyze {
+namespace {
+
+void stream_into(ProfileBuilder& builder, const RunFiles& run, const Selection& selection) {
+  Progress progress;
+  std::size_t file = 0;
+  trace::ReadOptions options;
+  options.wanted = [&](const trace::Trace& trace) {
+    return !selection.ranks || trace.process().rank < 0 || selection.ranks->contains(trace.process().rank);
+  };
+  options.on_skipped = [&](const std::filesystem::path& path, trace::Trace&& trace) {
+    builder.census().admit(path, trace);
+  };
+  options.on_progress = [&](std::size_t done, std::size_t total) { progress.show(done, total); };
+  const auto on_trace = [&](const std::filesystem::path& path, trace::Trace&& trace) {
+    while (run.files.at(file).native() != path.native()) ++file;
+    builder.add(file, std::move(trace));
+  };
+  const auto on_failure = [&](const std::filesystem::path& /*path*/, const UserError& error) {
+    builder.census().add_failure(error);
+  };
+  trace::read_traces(run.files, on_trace, on_failure, options);
+}
+
+}  // namespace
+
+Profile ProfileBuilder::empty_profile(RunFiles files, const Selection& selection, const Needs& needs) {
+  Profile profile;
+  profile.files_ = std::move(files);
+  profile.selection_ = selection;
+  profile.code_ = std::make_unique<Code>(selection.full_names);
+  profile.tree_ = std::make_unique<CallTree>(*profile.code_);
+  for (const auto& [type, make] : needs) profile.aggregates_[type] = make();
+  return profile;
+}
+
+ProfileBuilder::ProfileBuilder(RunFiles files, const Selection& selection, const Needs& needs)
+    : profile_(empty_profile(std::move(files), selection, needs)), census_(profile_.selection_, *profile_.code_) {}
+
+void ProfileBuilder::add(std::size_t file, trace::Trace trace) {
+  if (!census_.admit(profile_.files_.files.at(file), trace)) return;
+  trace::name_functions(trace);
+  census_.look_through(trace);
+
+  Code& code = *profile_.code_;
+  const trace::Process& process = trace.process();
+  const auto kept = [&](trace::Text text) { return code.name(code.name_id(trace.text(text))); };
+  profile_.processes_.push_back({process.rank, process.pid, kept(process.program), kept(process.host), file,
+                                 seconds(process.wall_ns), is_complete(process)});
+  const ChosenTrace chosen(trace, profile_, code, *profile_.tree_);
+  chosen.count_samples(profile_.sampling_);
+  for (const auto& [type, aggregate] : profile_.aggregates_) aggregate->add(chosen);
+}
+
+Profile ProfileBuilder::finish() && {
+  profile_.run_ = census_.run();
+  profile_.notes_ = profile_.files_.notes;
+  for (std::string& note : census_.notes()) profile_.notes_.push_back(std::move(note));
+  for (const CallNode& node : profile_.tree_->nodes()) profile_.total_s_ += node.self_s;
+  for (const auto& [type, aggregate] : profile_.aggregates_) aggregate->finish(profile_);
+  return std::move(profile_);
+}
+
+Profile load_profile(const RunFiles& files, const Selection& selection, const Needs& needs) {
+  std::unique_ptr<ProfileBuilder> earlier;
+  for (;;) {
+    auto builder = std::make_unique<ProfileBuilder>(files, selection, needs);
+    if (earlier) builder->census().learn_from(earlier->census());
+    stream_into(*builder, files, selection);
+    if (!builder->census().misjudged()) return std::move(*builder).finish();
+    earlier = std::move(builder);
+  }
+}
+
+Profile load_rank(const Profile& profile, std::int32_t rank, const Needs& needs) {
+  RunFiles files{profile.files().name};
+  for (const ProcessSummary& process : profile.processes()) {
+    if (process.rank == rank) files.files.push_back(profile.files().files[process.file]);
+  }
+  Selection selection = profile.selection();
+  selection.ranks = NumberSet::between(rank, rank);
+  return load_profile(files, selection, needs);
+}
+
+}  // namespace perfint::analyze

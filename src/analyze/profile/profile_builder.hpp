@@ -1,0 +1,27 @@
+#pragma once
+
+#include <filesystem>
+
+#include "analyze/profile/census.hpp"
+#include "analyze/profile/profile.hpp"
+
+namespace perfint::analyze {
+
+/// Makes a Profile of traces that are handed to it one at a time.
+class ProfileBuilder {
+ public:
+  ProfileBuilder(RunFiles files, const Selection& selection, const Needs& needs);
+
+  /// `file` is its place among the run's files.
+  void add(std::size_t file, trace::Trace trace);
+  Census& census() { return census_; }
+  Profile finish() &&;
+
+ private:
+  static Profile empty_profile(RunFiles files, const Selection& selection, const Needs& needs);
+
+  Profile profile_;
+  Census census_;
+};
+
+}  // namespace perfint::analyze

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <vector>
+
+#include "trace/trace.hpp"
+
+namespace perfint::analyze {
+
+/// How one thread's wall time is shared out among its samples. The kernel's accounts say how long it ran, stood in the
+/// queue and was blocked; the samples say only where.
+struct ThreadTime {
+  double running_scale = 0;  ///< seconds for each ns of a running sample's weight
+  double blocked_scale = 0;
+  double not_sampled_s = 0;  ///< running, with too few samples to say where
+  double not_located_s = 0;  ///< likewise blocked
+  double queued_share = 0;   ///< of the running samples' seconds
+};
+
+/// For each row of the trace's threads.
+std::vector<ThreadTime> thread_times(const trace::Trace& trace);
+
+double queued_s(const trace::Thread& thread);
+double blocked_s(const trace::Thread& thread);
+
+}  // namespace perfint::analyze

@@ -1,0 +1,90 @@
+#include <algorithm>
+#include <array>
+
+#include <fmt/core.h>
+
+#include "analyze/reports/functions.hpp"
+
+namespace perfint::analyze {
+namespace {
+
+Document time_by_kind(const Profile& profile, const Request& /*request*/) {
+  enum Kind { own, mpi, blas, waiting, not_sampled };
+  constexpr std::array keys{"own", "mpi", "blas", "waiting", "not_sampled"};
+  constexpr std::array names{"Own code and libraries", "MPI, with its start and end", "BLAS and LAPACK",
+                             "Sleep, I/O and other waiting", "Not sampled"};
+  std::array<double, keys.size()> time_s{};
+  const CallTree& tree = profile.tree();
+  for (NodeId id = 0; id < tree.nodes().size(); ++id) {
+    const CallNode& node = tree[id];
+    if (node.routine != no_id) {
+      time_s[tree.is_in(id, trace::NodeKind::mpi_routine) ? mpi : blas] += node.self_s;
+    } else {
+      time_s[waiting] += node.blocked_s;
+      time_s[id == CallTree::not_sampled ? not_sampled : own] += node.self_s - node.blocked_s;
+    }
+  }
+  Table table{"time_by_kind",
+              "Where the time went" + summed_over(profile),
+              {{"kind", "", Unit::text, Show::data_only},
+               {"name", "Kind", Unit::text, Show::people_only},
+               {"time_s", "Time", Unit::seconds},
+               {"share", "Share", Unit::fraction, Show::with_bar}}};
+  table.ignores_top = true;
+  for (std::size_t kind = 0; kind < keys.size(); ++kind) {
+    if (time_s[kind] > 0)
+      table.add_row({keys[kind], names[kind], time_s[kind], ratio(time_s[kind], profile.total_s())});
+  }
+  Document document;
+  document.add(std::move(table));
+  return document;
+}
+
+const Registered<SummarySection> time_section{
+    {.name = "time", .order = 10, .honours = every_filter, .write = time_by_kind}};
+
+Needs summary_needs(const Request& request) {
+  Needs needs = request.selection.filter_beyond({}).empty() ? findings_needs(request) : Needs();
+  for (const SummarySection& section : Registered<SummarySection>::all()) {
+    if (request.selection.filter_beyond(section.honours).empty()) needs.merge(section.needs(request));
+  }
+  return needs;
+}
+
+void add_findings(const Profile& profile, Document& document) {
+  if (const std::string_view filter = profile.selection().filter_beyond({}); !filter.empty()) {
+    document.note(fmt::format("findings are about whole processes, so there are none under {}", filter));
+  }
+  Cell::List texts;
+  for (Finding& finding : findings(profile)) texts.push_back(std::move(finding.text));
+  document.add(Scalar{"findings", "Findings", std::move(texts)});
+}
+
+Document summary_document(const Profile& profile, const Request& request) {
+  std::vector<SummarySection> sections = Registered<SummarySection>::all();
+  std::sort(sections.begin(), sections.end(), [](const SummarySection& a, const SummarySection& b) {
+    return std::tie(a.order, a.name) < std::tie(b.order, b.name);
+  });
+  Document document;
+  for (const SummarySection& section : sections) {
+    const std::string_view filter = request.selection.filter_beyond(section.honours);
+    if (filter.empty()) document.append(section.write(profile, request));
+    if (!filter.empty())
+      document.note(fmt::format("the part on {} is left out: it cannot be filtered with {}", section.name, filter));
+  }
+  add_findings(profile, document);
+  document.main_table = "functions";
+  return document;
+}
+
+const Registered<Report> summary_report{{
+    .name = "summary",
+    .help = "one screen: where the time went, the top functions, MPI, BLAS and findings",
+    .examples = {"perf-analyze", "perf-analyze summary rank-0.h5 --format markdown"},
+    .honours = every_filter,
+    .needs = summary_needs,
+    .on_run = summary_document,
+}};
+
+}  // namespace
+}  // namespace perfint::analyze

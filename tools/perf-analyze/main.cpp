@@ -1,0 +1,62 @@
+#include <unistd.h>
+
+#include <chrono>
+#include <iostream>
+#include <thread>
+
+#include "analyze/profile/run_files.hpp"
+#include "command_line.hpp"
+#include "common/user_error.hpp"
+
+namespace perfint::analyze {
+namespace {
+
+enum ExitStatus { done = 0, check_failed = 1, unusable = 2 };
+
+Document make_document(const Command& command) {
+  const Report& report = *command.report;
+  const auto runs =
+      report.on_runs != nullptr ? find_runs(command.paths, report.runs) : std::vector{find_run(command.paths)};
+  return make_report(report, runs, command.request);
+}
+
+void show(Document document, const Command& command) {
+  const Request& request = command.request;
+  const bool output_is_taken = request.value("--output", command.report->name == "export" ? "-" : "") == "-";
+  if (output_is_taken) {
+    for (const std::string& note : document.notes) std::cerr << "note: " << printable(note) << '\n';
+  } else {
+    const bool redraws =
+        request.has("--watch") && command.rendering.format == Format::text && isatty(STDOUT_FILENO) != 0;
+    if (redraws) std::cout << "\033[H\033[2J";
+    render(std::move(document), command.rendering, std::cout, std::cerr);
+  }
+  if (!std::cout.flush()) throw UserError("cannot write to standard output");
+}
+
+ExitStatus carry_out(const Command& command) {
+  for (;; std::this_thread::sleep_for(std::chrono::seconds(2))) {
+    Document document = make_document(command);
+    const bool failed = command.request.has("--check") && !document.check_holds;
+    const bool again = command.request.has("--watch") && document.scalar("running") == Cell(true);
+    show(std::move(document), command);
+    if (!again) return failed ? check_failed : done;
+  }
+}
+
+}  // namespace
+}  // namespace perfint::analyze
+
+int main(int count, char** words) {
+  namespace analyze = perfint::analyze;
+  try {
+    const auto command = analyze::parse_command_line({words + 1, words + count});
+    return command ? analyze::carry_out(*command) : analyze::done;
+  } catch (const perfint::UserError& error) {
+    std::cerr << "perf-analyze: " << analyze::printable(error.what()) << '\n';
+    if (!error.hint().empty()) std::cerr << "  hint: " << analyze::printable(error.hint()) << '\n';
+  } catch (const std::exception& error) {
+    std::cerr << "perf-analyze: " << analyze::printable(error.what()) << '\n';
+  }
+  return analyze::unusable;
+}
