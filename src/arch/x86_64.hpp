@@ -14,6 +14,9 @@ inline constexpr std::array<int, 4> dwarf_registers{16, 7, 6, 3};
 /// Bytes below the stack pointer that a leaf function may use.
 inline constexpr Word red_zone_bytes = 128;
 
+/// How far a call instruction moves the stack pointer.
+inline constexpr int call_pushes_bytes = 8;
+
 /// A clock of constant rate, which is the same on all cores.
 inline std::uint64_t ticks() noexcept { return __builtin_ia32_rdtsc(); }
 
@@ -34,6 +37,11 @@ inline bool ends_in_call(Word before) noexcept {
   };
   return byte_from_end(5) == 0xe8 || is_indirect_call(2) || is_indirect_call(3) || is_indirect_call(4) ||
          is_indirect_call(6) || is_indirect_call(7);
+}
+
+/// 0 unless `before`, which ends at `address`, ends in a call with its target in the instruction.
+inline Word direct_call_target(Word before, Word address) noexcept {
+  return (before >> 24 & 0xff) == 0xe8 ? address + static_cast<Word>(static_cast<std::int64_t>(before) >> 32) : 0;
 }
 
 /// The relocations that store a symbol's address.

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdarg>
 #include <cstdio>
+#include <cstring>
 #include <string_view>
 
 namespace perfint::collect {
@@ -46,6 +47,16 @@ class FixedText {
   std::size_t size_ = 0;
   bool was_cut_ = false;
 };
+
+/// Never translated: strerror may load a catalogue of messages, with malloc and under the program's locks.
+inline const char* error_text(int error) noexcept {
+#if __GLIBC_PREREQ(2, 32)
+  const char* text = strerrordesc_np(error);
+  return text ? text : "unknown error";
+#else
+  return strerror(error);
+#endif
+}
 
 using Message = FixedText<1024>;
 using Path = FixedText<4096>;

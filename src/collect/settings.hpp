@@ -18,4 +18,7 @@ const Settings& settings();
 /// Reads the environment. A wrong value or a misspelt name draws a warning, and the default is used.
 void read_settings();
 
+/// Puts them among the facts, with the variables of other software that bear on speed.
+void record_settings();
+
 }  // namespace perfint::collect

@@ -28,6 +28,9 @@ trace::Text intern(std::string_view text);
 const char* text_of(trace::Text text);
 std::span<const char> all_text();
 
+/// The row of trace::Location for an address in a module's file; no_row if a new one would leave less than `reserve`.
+std::uint32_t location_in(std::uint32_t module, std::uint64_t address, std::size_t reserve = 0);
+
 /// The row of trace::Location for an address of loaded code; no_row if the table is full.
 std::uint32_t location_of(std::uintptr_t address);
 

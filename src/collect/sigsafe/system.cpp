@@ -26,7 +26,7 @@ SignalMask block_signals(SignalMask mask) noexcept { return change_mask(SIG_BLOC
 SignalMask unblock_signals(SignalMask mask) noexcept { return change_mask(SIG_UNBLOCK, mask); }
 
 void wait_while_equal(const std::atomic<std::uint32_t>& word, std::uint32_t value, std::uint64_t timeout_ns) noexcept {
-  const timespec timeout{static_cast<time_t>(timeout_ns / second_ns), static_cast<long>(timeout_ns % second_ns)};
+  const timespec timeout = to_timespec(timeout_ns);
   syscall(SYS_futex, &word, FUTEX_WAIT_PRIVATE, value, timeout_ns > 0 ? &timeout : nullptr);
 }
 

@@ -22,6 +22,10 @@ SignalMask set_signal_mask(SignalMask mask) noexcept;
 SignalMask block_signals(SignalMask mask) noexcept;
 SignalMask unblock_signals(SignalMask mask) noexcept;
 
+constexpr timespec to_timespec(std::uint64_t ns) noexcept {
+  return {static_cast<time_t>(ns / 1'000'000'000), static_cast<long>(ns % 1'000'000'000)};
+}
+
 /// May return early. A timeout of 0 means none.
 void wait_while_equal(const std::atomic<std::uint32_t>& word, std::uint32_t value,
                       std::uint64_t timeout_ns = 0) noexcept;

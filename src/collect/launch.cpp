@@ -1,0 +1,186 @@
+#include "collect/launch.hpp"
+
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <chrono>
+
+#include "collect/clock.hpp"
+#include "collect/environment.hpp"
+#include "collect/installation.hpp"
+#include "collect/settings.hpp"
+#include "collect/system_files.hpp"
+#include "collect/words.hpp"
+#include "common/variables.hpp"
+#include "trace/journal_format.hpp"
+
+namespace perfint::collect {
+namespace {
+
+/// Open MPI passes every variable that starts with OMPI_ to all hosts.
+constexpr const char* forwarded_run_variable = "OMPI_PERFINT_RUN";
+/// Each holds the run's name if that kind of process made it up, and not the user.
+constexpr const char* named_by_program_variable = "PERFINT_INTERNAL_RUN_OF_PROGRAM";
+constexpr const char* named_by_srun_variable = "PERFINT_INTERNAL_RUN_OF_SRUN";
+/// The pid of an ancestor that is sure to leave a trace, and the file stem of one that may.
+constexpr const char* speaker_variable = "PERFINT_INTERNAL_SPEAKER";
+constexpr const char* parent_variable = "PERFINT_INTERNAL_PARENT";
+
+constinit Message current_run;
+constinit Message parent_stem;
+constinit std::atomic<bool> is_speaker{false};
+
+Message new_run_name() {
+  using namespace std::chrono;
+  const sys_seconds start{seconds{start_unix_ns() / ns_per_s}};
+  const year_month_day date{floor<days>(start)};
+  const hh_mm_ss time{start - floor<days>(start)};
+  return Message("%d%02u%02u-%02d%02d%02d-%s-%d", static_cast<int>(date.year()), static_cast<unsigned>(date.month()),
+                 static_cast<unsigned>(date.day()), static_cast<int>(time.hours().count()),
+                 static_cast<int>(time.minutes().count()), static_cast<int>(time.seconds().count()),
+                 as_file_name(host_name()).c_str(), getpid());
+}
+
+Message run_name_from(const char* launcher, std::string_view identity) {
+  const std::uint64_t hash = trace::journal::checksum(std::as_bytes(std::span(identity)));
+  return Message("%s-%012lx", launcher, hash >> 16);
+}
+
+const char* variable_or_empty(const char* name) {
+  const char* value = variable(name);
+  return value ? value : "";
+}
+
+/// Hydra gives its ranks no name for the job, but each of its proxies is told the same port to report to.
+Message hydra_run_name() {
+  const std::optional<std::uint64_t> socket = whole_number(variable_or_empty("PMI_FD"));
+  ucred proxy{};
+  socklen_t size = sizeof proxy;
+  if (!socket || getsockopt(static_cast<int>(*socket), SOL_SOCKET, SO_PEERCRED, &proxy, &size) != 0) return {};
+  std::array<char, 2048> buffer{};
+  std::string_view arguments = read_system_file(Message("/proc/%d/cmdline", proxy.pid).c_str(), buffer);
+  constexpr std::string_view separator("\0", 1);
+  while (!arguments.empty()) {
+    if (take_word(arguments, separator) == "--control-port") {
+      const std::string_view port = take_word(arguments, separator);
+      // Ports come round again, so tell jobs apart by what else their proxies share.
+      return run_name_from("hydra", Message("%.*s %s %s", length_of(port), port.data(),
+                                            variable_or_empty("SLURM_JOB_ID"), variable_or_empty("PBS_JOBID")));
+    }
+  }
+  return {};
+}
+
+/// For ranks whose launcher ran without the preload. Empty for a process that no launcher started.
+Message run_name_from_launcher() {
+  const Message pmix_job("%s %s", variable_or_empty("PMIX_NAMESPACE"),
+                         variable_or_empty("OMPI_MCA_orte_precondition_transports"));
+  // Under mpirun in a Slurm job, only the ranks on other hosts are in a job step.
+  if (variable("OMPI_COMM_WORLD_RANK")) return run_name_from("openmpi", pmix_job);
+  if (const Message name = hydra_run_name(); !name.empty()) return name;
+  if (whole_number(variable_or_empty("SLURM_STEP_NUM_TASKS")).value_or(0) > 1) {
+    return Message("slurm-%s.%s", variable_or_empty("SLURM_JOB_ID"), variable_or_empty("SLURM_STEP_ID"));
+  }
+  if (variable("PALS_APID")) return run_name_from("pals", variable("PALS_APID"));
+  return variable("PMIX_NAMESPACE") ? run_name_from("pmix", pmix_job) : Message{};
+}
+
+void set_run(const Message& name) {
+  // It must stay one folder inside the output folder.
+  const std::string_view text = name;
+  const bool is_one_folder = text.find('/') == std::string_view::npos && !text.starts_with('.');
+  current_run = is_one_folder ? name : Message("%s", as_file_name(text).c_str());
+  set_variable(variables::run, current_run);
+}
+
+/// The ranks may start in another folder, or with another library path.
+void make_preload_absolute() {
+  Path absolute;
+  for (std::string_view list = variable_or_empty("LD_PRELOAD"); !list.empty();) {
+    std::string_view library = take_word(list, ": ");
+    if (library.empty()) continue;
+    if (!library.starts_with('/') && file_name_of(library) == file_name_of(preload_path())) library = preload_path();
+    absolute.append("%s%.*s", absolute.empty() ? "" : ":", length_of(library), library.data());
+  }
+  if (!absolute.was_cut()) set_variable("LD_PRELOAD", absolute);
+}
+
+/// Open MPI passes on only the variables in a list. In version 4 the public list aborts any job that uses -x.
+void forward_through_open_mpi() {
+  const bool is_version_4 = file_name_of(executable_path()) == "orterun";
+  const char* list_name = is_version_4 ? "OMPI_MCA_mca_base_env_list_internal" : "OMPI_MCA_mca_base_env_list";
+  Path list("%s", variable_or_empty(list_name));
+  if (std::string_view(list).find(variables::run) != std::string_view::npos) return;
+  for (char** entry = environ; *entry; ++entry) {
+    std::string_view text = *entry;
+    const std::string_view name = take_word(text, "=");
+    if (name.starts_with("PERFINT_") || name == "LD_PRELOAD") {
+      list.append("%s%.*s", list.empty() ? "" : ";", length_of(name), name.data());
+    }
+  }
+  if (!list.was_cut()) set_variable(list_name, list);
+}
+
+}  // namespace
+
+void prepare_launch(ProgramKind launcher) {
+  // Each launch is a run of its own, also under a driver script. But an srun that mpirun started is part of its run.
+  const std::string_view inherited = variable_or_empty(variables::run);
+  const bool is_new = inherited.empty() || inherited == variable_or_empty(named_by_program_variable) ||
+                      (launcher == ProgramKind::mpi_launcher && inherited == variable_or_empty(named_by_srun_variable));
+  set_run(is_new ? new_run_name() : Message("%s", inherited.data()));
+  set_variable(forwarded_run_variable, current_run);
+  if (is_new && launcher == ProgramKind::slurm_launcher) set_variable(named_by_srun_variable, current_run);
+  make_preload_absolute();
+  if (launcher == ProgramKind::mpi_launcher) forward_through_open_mpi();
+}
+
+void join_run(ProgramKind kind) {
+  const char* given = variable(variables::run) ? variable(variables::run) : variable(forwarded_run_variable);
+  Message name = given ? Message("%s", given) : run_name_from_launcher();
+  if (name.empty()) {
+    name = new_run_name();
+    set_variable(named_by_program_variable, name);
+  }
+  set_run(name);
+
+  // After an exec the ancestor is this very process.
+  const Message own_pid("%d", getpid());
+  const char* speaker = variable(speaker_variable);
+  const bool has_speaking_ancestor = speaker && std::string_view(speaker) != own_pid;
+  is_speaker = !has_speaking_ancestor && rank_from_launcher().value_or(0) == 0;
+  parent_stem = Message("%s", variable_or_empty(parent_variable));
+  if (kind == ProgramKind::system) {
+    set_variable(parent_variable, process_file_stem());
+  } else if (!has_speaking_ancestor) {
+    set_variable(speaker_variable, own_pid);
+  }
+}
+
+const char* run_name() { return current_run.c_str(); }
+
+Path run_folder() { return Path("%s/%s", settings().output.c_str(), run_name()); }
+
+Message process_file_stem() {
+  return Message("%s-%s-%d", as_file_name(program_name()).c_str(), as_file_name(host_name()).c_str(), getpid());
+}
+
+std::optional<std::uint64_t> rank_from_launcher() {
+  for (const char* name : {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "PALS_RANKID", "SLURM_PROCID"}) {
+    if (const char* value = variable(name)) return whole_number(value);
+  }
+  return std::nullopt;
+}
+
+bool speaks_for_job() { return is_speaker; }
+
+void set_speaks_for_job(bool speaks) { is_speaker = speaks; }
+
+void defer_to_recorded_parent() {
+  if (parent_stem.empty() || std::string_view(parent_stem) == process_file_stem()) return;
+  const Path journal("%s/%s%s", run_folder().c_str(), parent_stem.c_str(), trace::journal::extension);
+  if (access(journal.c_str(), F_OK) == 0) is_speaker = false;
+}
+
+}  // namespace perfint::collect

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "collect/message.hpp"
+
+/// What kind of program this process runs.
+namespace perfint::collect {
+
+enum class ProgramKind {
+  user,            ///< always leaves a trace
+  system,          ///< under /usr or /bin: leaves one only if it loads MPI or BLAS, or works for a second
+  mpi_launcher,    ///< mpirun and its kin
+  slurm_launcher,  ///< srun, which mpirun may start in turn
+  never_recorded,  ///< shells, launchers' daemons and perfint's own programs
+};
+
+ProgramKind kind_of_program(std::string_view executable);
+
+/// The file that the process runs, with links resolved.
+const char* executable_path();
+
+/// The name by which it was started, without its folder.
+const char* program_name();
+
+/// Letters, digits and a few marks stay; the rest become underscores. Long names are cut.
+FixedText<64> as_file_name(std::string_view name);
+
+FixedText<128> host_name();
+
+/// Adds a word to a command, in quotes if a shell would need them.
+void append_shell_word(Path& command, std::string_view word);
+
+}  // namespace perfint::collect

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "collect/sigsafe/frame.hpp"
+
+/// Folds stacks into the tables of nodes and samples. All of it needs the lock.
+namespace perfint::collect {
+
+/// The node for a stack, innermost frame first. In a full tree it is an overflow node under the deepest known caller.
+std::uint32_t node_of(std::span<const sigsafe::Frame> stack);
+
+/// Adds a sample, whose slice follows from the moment. Gives the row that took it, with a coarser key if the table
+/// is full, or null if memory has run out.
+const trace::Sample* add_sample(trace::Sample sample, std::uint64_t moment);
+
+}  // namespace perfint::collect

@@ -1,0 +1,86 @@
+#include "collect/sampling/perf_clocks.hpp"
+
+#include <fcntl.h>
+#include <linux/perf_event.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "collect/clock.hpp"
+#include "collect/lock.hpp"
+#include "collect/notes.hpp"
+#include "collect/sampling/sampling.hpp"
+#include "collect/sigsafe/thread_sampler.hpp"
+#include "collect/threads.hpp"
+
+namespace perfint::collect {
+namespace {
+
+unsigned kernel_tick_hz() {
+  timespec tick{};
+  clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+  return tick.tv_nsec > 0 ? static_cast<unsigned>((ns_per_s + tick.tv_nsec / 2) / tick.tv_nsec) : 0;
+}
+
+int open_perf_clock(pid_t tid, std::uint64_t period_ns) {
+  perf_event_attr event{};
+  event.size = sizeof event;
+  event.type = PERF_TYPE_SOFTWARE;
+  event.config = PERF_COUNT_SW_TASK_CLOCK;
+  // A little off the round period, so that it does not keep step with periodic work.
+  event.sample_period = period_ns - period_ns / 137;
+  // A signal raised in the kernel could break a wait.
+  event.exclude_kernel = 1;
+  event.exclude_hv = 1;
+  const auto clock = static_cast<int>(syscall(SYS_perf_event_open, &event, tid, -1, -1, PERF_FLAG_FD_CLOEXEC));
+  if (clock < 0) return clock;
+  const f_owner_ex owner{F_OWNER_TID, tid};
+  if (fcntl(clock, F_SETOWN_EX, &owner) == 0 && fcntl(clock, F_SETSIG, sigsafe::sampling_signal) == 0 &&
+      fcntl(clock, F_SETFL, O_ASYNC) == 0) {
+    return clock;
+  }
+  const KeepErrno keep;
+  close(clock);
+  return -1;
+}
+
+}  // namespace
+
+PerfClocks::PerfClocks() : wanted_(sampling_rate_hz() > kernel_tick_hz()) {
+  if (sampling_rate_hz() > 0) set_fact("sampling_clock", "cpu-time timer");
+  // The first perf event on a machine takes the kernel many milliseconds, which must not pass with the lock held.
+  if (wanted_) close(open_perf_clock(static_cast<pid_t>(syscall(SYS_gettid)), ns_per_s));
+}
+
+PerfClocks::~PerfClocks() {
+  const Lock lock;
+  for (ThreadState& thread : live_threads()) {
+    if (thread.sampler) thread.sampler->has_perf_clock = false;
+  }
+  for (const Clock& clock : std::span(clocks_).first(count_)) close(clock.descriptor);
+}
+
+void PerfClocks::open_for(ThreadState& thread) {
+  const int descriptor = open_perf_clock(thread.tid, thread.sampler->period_ns);
+  if (descriptor >= 0) {
+    clocks_[count_++] = {thread.tid, descriptor};
+    thread.sampler->has_perf_clock = true;
+    set_fact("sampling_clock", "perf_event task clock");
+  } else if (errno != ESRCH) {
+    note(Message("Sampling is held to the kernel's tick of %u Hz, because a perf_event clock was refused: %s",
+                 kernel_tick_hz(), error_text(errno)));
+    wanted_ = false;
+  }
+}
+
+void PerfClocks::update() {
+  for (std::size_t index = count_; index-- > 0;) {
+    if (syscall(SYS_tgkill, getpid(), clocks_[index].tid, 0) == 0) continue;
+    close(clocks_[index].descriptor);
+    clocks_[index] = clocks_[--count_];
+  }
+  for (ThreadState& thread : live_threads()) {
+    if (wanted_ && count_ < clocks_.size() && thread.sampler && !thread.sampler->has_perf_clock) open_for(thread);
+  }
+}
+
+}  // namespace perfint::collect

@@ -1,0 +1,165 @@
+#include "collect/sampling/sampling.hpp"
+
+#include <dlfcn.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <utility>
+
+#include "collect/clock.hpp"
+#include "collect/installation.hpp"
+#include "collect/lock.hpp"
+#include "collect/notes.hpp"
+#include "collect/sampling/call_tree.hpp"
+#include "collect/session.hpp"
+#include "collect/settings.hpp"
+#include "collect/sigsafe/program_signal.hpp"
+#include "collect/sigsafe/thread_sampler.hpp"
+#include "collect/tables.hpp"
+#include "collect/timeline.hpp"
+
+namespace perfint::collect {
+namespace {
+
+using sigsafe::ThreadSampler;
+
+/// Below the signal stack, so that a handler of the program's that outgrows it faults and overwrites nothing.
+constexpr std::size_t guard_bytes = 64 << 10;
+
+constinit unsigned rate_in_force_hz = 0;
+
+ThreadSampler* map_sampler() {
+  auto* pages = static_cast<std::byte*>(map_zeroed(guard_bytes + sizeof(ThreadSampler)));
+  if (!pages) return nullptr;
+  mprotect(pages, guard_bytes, PROT_NONE);
+  return reinterpret_cast<ThreadSampler*>(pages + guard_bytes);
+}
+
+void unmap_sampler(ThreadSampler* sampler) {
+  if (sampler) unmap(reinterpret_cast<std::byte*>(sampler) - guard_bytes, guard_bytes + sizeof(ThreadSampler));
+}
+
+std::size_t read_values_of_parts(std::span<std::uint64_t> values) {
+  const Part* counters = &counters_part;
+  return counters && counters->read_for_sample && current_thread ? counters->read_for_sample(*current_thread, values)
+                                                                 : 0;
+}
+
+/// A timer on the thread's CPU time never fires while the thread waits, so it breaks no system call.
+bool create_timer(ThreadSampler& sampler, pid_t tid) {
+  sigevent event{};
+  event.sigev_notify = SIGEV_THREAD_ID;
+  event.sigev_signo = sigsafe::sampling_signal;
+  event.sigev_value.sival_ptr = sigsafe::timer_signal_value();
+  event._sigev_un._tid = tid;
+  return syscall(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &sampler.timer) == 0;
+}
+
+stack_t current_signal_stack() {
+  stack_t current{};
+  syscall(SYS_sigaltstack, nullptr, &current);
+  return current;
+}
+
+TimelineColumn timeline_column_of(const trace::Sample& sample) {
+  using trace::TimelineBucket;
+  for (std::uint32_t node = sample.node; node != trace::no_row; node = table<trace::Node>[node].parent) {
+    const trace::NodeKind kind = table<trace::Node>[node].kind;
+    if (kind == trace::NodeKind::mpi_routine) return &TimelineBucket::mpi_ns;
+    if (kind == trace::NodeKind::blas_routine) return &TimelineBucket::blas_ns;
+    if (kind == trace::NodeKind::profiler) return nullptr;
+  }
+  return sample.activity == trace::ThreadActivity::blocked ? &TimelineBucket::waiting_ns : &TimelineBucket::own_ns;
+}
+
+}  // namespace
+
+void start_sampling() {
+  if (settings().rate_hz == 0) return;
+  // Bound deeply, libunwind reaches the C library past every wrapper, none of which is meant for a signal handler.
+  Message failure;
+  void* finder = open_module("unwind", sigsafe::rule_finder_symbol, failure, RTLD_DEEPBIND);
+  if (!finder) warn(Message("Samples have no callers, because the unwinder could not be loaded: %s", failure.c_str()));
+  sigsafe::set_rule_finder(reinterpret_cast<sigsafe::RuleFinder*>(finder));
+  if (!sigsafe::take_sampling_signal()) return warn(Message("Sampling is off: sigaction: %s", error_text(errno)));
+  rate_in_force_hz = settings().rate_hz;
+}
+
+unsigned sampling_rate_hz() { return rate_in_force_hz; }
+
+void start_sampling_thread(ThreadState& thread, sigsafe::StackBounds bounds) {
+  if (rate_in_force_hz == 0) return;
+  ThreadSampler* sampler = map_sampler();
+  if (!sampler || !create_timer(*sampler, thread.tid)) {
+    warn(Message("Some threads were not sampled: %s", error_text(sampler ? errno : ENOMEM)));
+    return unmap_sampler(sampler);
+  }
+  sampler->mpi = &thread.mpi;
+  sampler->blas = &thread.blas;
+  sampler->context = &thread.context;
+  sampler->paused = &recording_paused;
+  sampler->read_values = read_values_of_parts;
+  sampler->bounds = bounds;
+  sampler->period_ns = ns_per_s / rate_in_force_hz;
+  sampler->sampled_cpu_ns = sigsafe::read_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+  {
+    const Lock lock;
+    sigsafe::current_sampler = thread.sampler = sampler;
+  }
+  install_signal_stack();
+  const sigsafe::SignalMask before = sigsafe::block_signals(0);
+  sigsafe::set_program_blocks_signal(sigsafe::program_blocks_signal(before), before);
+  sigsafe::unblock_signals(sigsafe::signal_bit(sigsafe::sampling_signal));
+  sampler->set_timer(sampler->period_ns);
+}
+
+void install_signal_stack() {
+  ThreadSampler* sampler = sigsafe::current_sampler;
+  if (!sampler || (current_signal_stack().ss_flags & SS_DISABLE) == 0) return;
+  const stack_t ours{.ss_sp = sampler->signal_stack.data(), .ss_size = sampler->signal_stack.size()};
+  syscall(SYS_sigaltstack, &ours, nullptr);
+}
+
+void stop_sampling_thread(ThreadState& thread) {
+  if (!thread.sampler) return;
+  sigsafe::current_sampler = nullptr;
+  syscall(SYS_timer_delete, thread.sampler->timer);
+}
+
+void release_sampler(ThreadState& thread) {
+  ThreadSampler* sampler = std::exchange(thread.sampler, nullptr);
+  if (!sampler) return;
+  if (sigsafe::current_sampler == sampler) sigsafe::current_sampler = nullptr;
+  const stack_t none{.ss_flags = SS_DISABLE};
+  // This fails in a handler that runs on that stack, which must then stay.
+  const bool is_in_use =
+      current_signal_stack().ss_sp == sampler->signal_stack.data() && syscall(SYS_sigaltstack, &none, nullptr) != 0;
+  if (!is_in_use) unmap_sampler(sampler);
+}
+
+const trace::Sample* record_sample(const trace::Sample& sample, std::uint64_t moment) {
+  const TimelineColumn column = timeline_column_of(sample);
+  if (column) table<trace::Thread>[sample.thread].latest_node = sample.node;
+  if (column && sample.thread == 0) {
+    add_to_timeline(column, sample.weight_ns, moment - std::min(moment, sample.weight_ns), moment);
+  }
+  return add_sample(sample, moment);
+}
+
+void harvest_samples(ThreadState& thread) {
+  static constinit sigsafe::SampleRecord record{};
+  while (thread.sampler && thread.sampler->samples.pop(record.words())) {
+    const trace::Sample* row = record_sample({.node = node_of(record.stack.frames()),
+                                              .context = record.context,
+                                              .thread = thread.row,
+                                              .activity = trace::ThreadActivity::running,
+                                              .samples = 1,
+                                              .weight_ns = record.weight_ns},
+                                             moment_ns(record.ticks));
+    if (row && record.value_count > 0) {
+      tell_parts(&Part::add_to_sample, *row, std::span<const std::uint64_t>(record.values.data(), record.value_count));
+    }
+  }
+}
+
+}  // namespace perfint::collect

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "trace/rows/stacks.hpp"
+
+namespace perfint::sigsafe {
+
+/// One step of a sampled stack, in one word: a place in a module, or one of the other kinds of trace::Node.
+class Frame {
+ public:
+  Frame() = default;
+  static constexpr Frame code(std::uint32_t module, std::uint64_t address) noexcept {
+    return {first_module_tag + module, address};
+  }
+  static constexpr Frame outside_modules() noexcept { return {0, 0}; }
+  static Frame marker(trace::NodeKind kind, const char* routine = nullptr) noexcept {
+    return {static_cast<std::uint64_t>(kind), reinterpret_cast<std::uintptr_t>(routine)};
+  }
+
+  constexpr trace::NodeKind kind() const noexcept {
+    return tag() < first_module_tag ? static_cast<trace::NodeKind>(tag()) : trace::NodeKind::frame;
+  }
+  constexpr std::uint32_t module() const noexcept {
+    return tag() < first_module_tag ? trace::no_row : tag() - first_module_tag;
+  }
+  constexpr std::uint64_t address() const noexcept { return bits_ & payload_mask; }
+  const char* routine() const noexcept { return reinterpret_cast<const char*>(address()); }
+  constexpr std::uint64_t bits() const noexcept { return bits_; }
+
+ private:
+  static constexpr unsigned payload_bits = 48;
+  static constexpr std::uint64_t payload_mask = (std::uint64_t{1} << payload_bits) - 1;
+  static constexpr std::uint32_t first_module_tag = 16;
+
+  constexpr Frame(std::uint64_t tag, std::uint64_t payload) : bits_(tag << payload_bits | (payload & payload_mask)) {}
+  constexpr std::uint32_t tag() const noexcept { return static_cast<std::uint32_t>(bits_ >> payload_bits); }
+
+  std::uint64_t bits_;
+};
+
+/// Frames from the innermost outwards. Of a stack that is too deep it keeps both ends, so that self time and the
+/// totals of the outer functions stay right.
+class Stack {
+ public:
+  static constexpr std::size_t inner_frames = 192;
+  static constexpr std::size_t outer_frames = 64;
+  static constexpr std::size_t most_frames = inner_frames + outer_frames;
+
+  void clear() noexcept { pushed_ = 0; }
+  std::size_t pushed() const noexcept { return pushed_; }
+
+  void push(Frame frame) noexcept {
+    frames_[pushed_ < inner_frames ? pushed_ : inner_frames + (pushed_ - inner_frames) % outer_frames] = frame;
+    ++pushed_;
+  }
+
+  /// Ends the pushing, and marks the cut if there is one.
+  void finish() noexcept {
+    if (pushed_ <= most_frames) return;
+    const auto outer = std::span(frames_).subspan(inner_frames);
+    std::ranges::rotate(outer, outer.begin() + static_cast<std::ptrdiff_t>((pushed_ - inner_frames) % outer_frames));
+    outer[0] = Frame::marker(trace::NodeKind::cut);
+    pushed_ = most_frames;
+  }
+
+  std::span<const Frame> frames() const noexcept { return {frames_.data(), pushed_}; }
+
+ private:
+  std::uint64_t pushed_;
+  std::array<Frame, most_frames> frames_;
+};
+
+}  // namespace perfint::sigsafe

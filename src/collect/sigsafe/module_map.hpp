@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+
+/// Which loaded module holds an address, readable with no lock while libraries come and go.
+namespace perfint::sigsafe {
+
+enum class ModuleRole : std::uint32_t {
+  ordinary,
+  system,   ///< the C library, the dynamic linker and the vDSO, which work for whoever calls them
+  profiler  ///< the preload itself
+};
+
+struct MappedModule {
+  std::uintptr_t start, end;
+  std::uintptr_t base;          ///< what is added to the addresses in its file
+  std::uintptr_t unwind_index;  ///< its .eh_frame_hdr, or 0
+  std::uint32_t row;            ///< in trace::Module
+  ModuleRole role;
+};
+
+inline constexpr std::size_t most_mapped_modules = 2048;
+
+/// For one writer at a time. The modules must be in the order of their addresses.
+void publish_modules(std::span<const MappedModule> modules) noexcept;
+
+std::optional<MappedModule> module_at(std::uintptr_t address) noexcept;
+
+/// False if the dynamic linker knows better than the map, which lags behind dlclose.
+bool is_still_loaded(const MappedModule& module) noexcept;
+
+}  // namespace perfint::sigsafe

@@ -1,0 +1,124 @@
+#include "collect/sigsafe/thread_sampler.hpp"
+
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <cerrno>
+
+#include "collect/sigsafe/program_signal.hpp"
+#include "collect/sigsafe/system.hpp"
+
+namespace perfint::sigsafe {
+namespace {
+
+/// Whatever the rate and the depth of the stack, the program keeps about nine tenths of its thread.
+constexpr std::uint64_t program_time_per_sample_cost = 8;
+/// One slow sample, such as the first, must not hold off the next for long.
+constexpr std::uint64_t longest_rest_ns = 2'000'000;
+/// Kernel time that no system call claims, such as that of page faults, goes to the next sample of any kind.
+constexpr std::uint64_t most_unclaimed_kernel_ns = 20'000'000;
+
+struct Interruption {
+  ThreadSampler& sampler;
+  const ucontext_t& context;
+  bool by_timer;
+};
+
+bool is_after_system_call(arch::Word pc) noexcept {
+  arch::Word before = 0;
+  return read_guarded(pc - sizeof before, &before, sizeof before) && arch::ends_in_system_call(before);
+}
+
+/// The perf clock may only watch user code, so a gap of more than its period was spent in the kernel.
+std::uint64_t weigh_beside_perf_clock(ThreadSampler& sampler, std::uint64_t elapsed_ns, bool by_timer) noexcept {
+  const std::uint64_t owed_ns = sampler.kernel_ns + elapsed_ns;
+  const bool claims_all = by_timer || owed_ns > most_unclaimed_kernel_ns + sampler.period_ns;
+  const std::uint64_t weight_ns = claims_all ? owed_ns : std::min(owed_ns, sampler.period_ns);
+  sampler.kernel_ns = owed_ns - weight_ns;
+  return weight_ns;
+}
+
+/// False if the sample was lost. Its time then goes to the next one.
+bool take_sample(const Interruption& interruption, const arch::Registers& registers, std::uint64_t cpu_ns) noexcept {
+  ThreadSampler& sampler = interruption.sampler;
+  const std::uint64_t elapsed_ns = cpu_ns - std::min(cpu_ns, sampler.sampled_cpu_ns);
+  if (elapsed_ns < std::min(program_time_per_sample_cost * sampler.latest_cost_ns, longest_rest_ns)) return false;
+
+  SampleRecord& record = sampler.record;
+  const bool paused = sampler.paused->load(std::memory_order_relaxed);
+  const StackSource source{registers, sampler.bounds, Walker::own_thread, *sampler.mpi, *sampler.blas};
+  if (!paused && !capture_stack(source, record.stack)) return false;
+  record.value_count = static_cast<std::uint32_t>(sampler.read_values(record.values));
+  if (paused) return true;
+
+  record.ticks = arch::ticks();
+  record.context = sampler.context->load(std::memory_order_relaxed);
+  record.weight_ns = sampler.has_perf_clock.load(std::memory_order_relaxed)
+                         ? weigh_beside_perf_clock(sampler, elapsed_ns, interruption.by_timer)
+                         : elapsed_ns;
+  return sampler.samples.push(record.used_words());
+}
+
+void leave_out_of_call(ActiveCall& call, std::uint64_t handler_ticks) noexcept {
+  const std::uint64_t start = call.start_ticks.load(std::memory_order_relaxed);
+  if (start != 0) call.start_ticks.store(start + handler_ticks, std::memory_order_relaxed);
+}
+
+void sample_on_work_stack(void* argument) noexcept {
+  const auto& interruption = *static_cast<const Interruption*>(argument);
+  ThreadSampler& sampler = interruption.sampler;
+  const arch::Registers registers = arch::interrupted_registers(interruption.context);
+  if (interruption.by_timer && sampler.has_perf_clock.load(std::memory_order_relaxed) &&
+      !is_after_system_call(registers.pc)) {
+    return;
+  }
+
+  // Reading the CPU clock can make the scheduler take the core away, so the ticks lie between the two readings.
+  const std::uint64_t cpu_ns = read_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+  const std::uint64_t start_ticks = arch::ticks();
+  const bool taken = take_sample(interruption, registers, cpu_ns);
+  const std::uint64_t handler_ticks = arch::ticks() - start_ticks;
+  const std::uint64_t cost_ns = read_clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns;
+
+  leave_out_of_call(*sampler.mpi, handler_ticks);
+  leave_out_of_call(*sampler.blas, handler_ticks);
+  sampler.handler_ns.fetch_add(cost_ns, std::memory_order_relaxed);
+  if (taken) {
+    sampler.sampled_cpu_ns = cpu_ns + cost_ns;
+    sampler.latest_cost_ns = cost_ns;
+  } else {
+    sampler.sampled_cpu_ns += cost_ns;
+    sampler.dropped.fetch_add(1, std::memory_order_relaxed);
+  }
+}
+
+}  // namespace
+
+constinit thread_local ThreadSampler* current_sampler = nullptr;
+
+void ThreadSampler::set_timer(std::uint64_t interval_ns) const noexcept {
+  const timespec interval = to_timespec(interval_ns);
+  const itimerspec setting{interval, interval};
+  syscall(SYS_timer_settime, timer, 0, &setting, nullptr);
+}
+
+void* timer_signal_value() noexcept {
+  static constinit char unique = 0;
+  return &unique;
+}
+
+void on_sampling_signal(int /*signal*/, siginfo_t* info, void* context) noexcept {
+  auto& interrupted = *static_cast<ucontext_t*>(context);
+  const bool by_timer = info->si_code == SI_TIMER && info->si_value.sival_ptr == timer_signal_value();
+  // A socket's urgent data comes as SI_KERNEL or POLL_PRI, so POLL_IN is the perf clock's.
+  if (!by_timer && info->si_code != POLL_IN) return deliver_to_program(*info, interrupted);
+
+  ThreadSampler* sampler = current_sampler;
+  if (!sampler) return;
+  const int saved_errno = errno;
+  Interruption interruption{*sampler, interrupted, by_timer};
+  arch::perfint_call_on_stack(&interruption, sample_on_work_stack, sampler->work_stack.end());
+  errno = saved_errno;
+}
+
+}  // namespace perfint::sigsafe

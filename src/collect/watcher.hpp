@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+
+#include "collect/sampling/perf_clocks.hpp"
+
+namespace perfint::collect {
+
+/// The flusher's work between records: it collects samples, looks for blocked threads and follows the resources.
+class Watcher {
+ public:
+  Watcher();
+
+  /// Does what is due, or all of it before a record. Gives the time until the next round.
+  std::uint64_t look_round(bool before_record);
+
+ private:
+  std::uint64_t jittered(std::uint64_t interval_ns);
+
+  PerfClocks perf_clocks_;
+  std::uint64_t random_;
+  std::uint64_t next_full_round_ns_ = 0;
+  std::uint64_t watch_main_until_ns_;
+};
+
+}  // namespace perfint::collect

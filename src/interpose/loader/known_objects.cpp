@@ -1,0 +1,110 @@
+#include "interpose/loader/known_objects.hpp"
+
+#include <sys/auxv.h>
+
+#include <algorithm>
+#include <climits>
+#include <cstdlib>
+
+#include "collect/lock.hpp"
+#include "collect/notes.hpp"
+#include "collect/program.hpp"
+#include "collect/tables.hpp"
+#include "collect/words.hpp"
+#include "interpose/loader/slots.hpp"
+
+namespace perfint::interpose {
+namespace {
+
+constinit std::array<KnownObject, sigsafe::most_mapped_modules> known_storage{};
+constinit std::size_t known_count = 0;
+
+std::uint64_t fingerprint_of(const dl_phdr_info& loaded, const ElfObject& elf) {
+  using trace::journal::checksum;
+  return checksum(std::as_bytes(std::span(std::string_view(loaded.dlpi_name)))) +
+         checksum(std::as_bytes(elf.build_id()));
+}
+
+sigsafe::ModuleRole role_of(const ElfObject& elf) {
+  if (elf.contains(reinterpret_cast<std::uintptr_t>(&known_count))) return sigsafe::ModuleRole::profiler;
+  const bool is_system = elf.soname() == "libc.so.6" || elf.soname() == "libpthread.so.0" ||
+                         elf.contains(getauxval(AT_BASE)) || elf.contains(getauxval(AT_SYSINFO_EHDR));
+  return is_system ? sigsafe::ModuleRole::system : sigsafe::ModuleRole::ordinary;
+}
+
+/// With links resolved, since a name such as libblas.so.3 may lead elsewhere by the time of the report.
+const char* real_path_of(const dl_phdr_info& loaded, const ElfObject& elf) {
+  static constinit std::array<char, PATH_MAX> resolved{};
+  if (*loaded.dlpi_name == '\0') return collect::executable_path();
+  if (elf.contains(getauxval(AT_SYSINFO_EHDR))) return loaded.dlpi_name;
+  return realpath(loaded.dlpi_name, resolved.data()) ? resolved.data() : loaded.dlpi_name;
+}
+
+/// Objects are listed in the order of their loading, so the first that names it is the one that brought it in.
+std::uint32_t first_to_need(const dl_phdr_info& loaded, const ElfObject& elf) {
+  const std::string_view name = elf.soname().empty() ? collect::file_name_of(loaded.dlpi_name) : elf.soname();
+  for (const KnownObject& object : known_objects()) {
+    if (object.library.elf.needs(name) || object.library.elf.needs(loaded.dlpi_name)) return object.library.module;
+  }
+  return trace::no_row;
+}
+
+const trace::Module* record_module(const dl_phdr_info& loaded, const ElfObject& elf) {
+  const char* path = real_path_of(loaded, elf);
+  collect::FixedText<160> build_id;
+  for (const unsigned char byte : elf.build_id()) build_id.append("%02x", byte);
+  const collect::Lock lock;
+  return collect::table<trace::Module>.find_or_add(
+      {collect::intern(path), collect::intern(build_id), collect::intern(elf.soname()), first_to_need(loaded, elf)});
+}
+
+}  // namespace
+
+std::span<KnownObject> known_objects() { return {known_storage.data(), known_count}; }
+
+KnownObject* find_known(const dl_phdr_info& loaded) {
+  const auto found = std::ranges::find(known_objects(), loaded.dlpi_addr,
+                                       [](const KnownObject& object) { return object.library.elf.base(); });
+  if (found == known_objects().end()) return nullptr;
+  const ElfObject elf(loaded);
+  if (found->fingerprint != fingerprint_of(loaded, elf) || found->mapped.end != elf.end()) return nullptr;
+  // The same file, loaded again at the same address, has a fresh symbol table.
+  if (found->rebound_symbol && !slot_of_stub(elf.base() + found->rebound_symbol->st_value)) return nullptr;
+  found->library.elf = elf;
+  return &*found;
+}
+
+KnownObject* add_known(const dl_phdr_info& loaded) {
+  const ElfObject elf(loaded);
+  sigsafe::MappedModule mapped{elf.start(), elf.end(), elf.base(), elf.segment(PT_GNU_EH_FRAME), 0, role_of(elf)};
+  if (mapped.role == sigsafe::ModuleRole::ordinary && known_count > 0 && !sigsafe::is_still_loaded(mapped))
+    return nullptr;
+  const trace::Module* module = known_count < known_storage.size() ? record_module(loaded, elf) : nullptr;
+  if (!module) {
+    collect::note(
+        collect::Message("Blind spot: only the first %zu libraries were looked at.", trace::Module::capacity));
+    return nullptr;
+  }
+  mapped.row = collect::table<trace::Module>.index_of(*module);
+  KnownObject& added = known_storage[known_count++];
+  added = {.library = {elf, mapped.row, collect::text_of(module->path)},
+           .mapped = mapped,
+           .fingerprint = fingerprint_of(loaded, elf),
+           .is_present = true,
+           .is_new = true};
+  return &added;
+}
+
+void remove_absent_objects() {
+  known_count -= std::ranges::remove(known_objects(), false, &KnownObject::is_present).size();
+}
+
+void publish_known_objects() {
+  static constinit std::array<sigsafe::MappedModule, sigsafe::most_mapped_modules> by_address{};
+  const std::span modules = std::span(by_address).first(known_count);
+  std::ranges::transform(known_objects(), modules.begin(), &KnownObject::mapped);
+  std::ranges::sort(modules, {}, &sigsafe::MappedModule::start);
+  sigsafe::publish_modules(modules);
+}
+
+}  // namespace perfint::interpose

@@ -1,0 +1,89 @@
+#include "interpose/loader/rebind.hpp"
+
+#include <algorithm>
+
+#include "collect/notes.hpp"
+#include "interpose/loader/slots.hpp"
+#include "interpose/loader/writable_pages.hpp"
+
+namespace perfint::interpose {
+namespace {
+
+bool defines_function(const Elf64_Sym& symbol) {
+  const int type = ELF64_ST_TYPE(symbol.st_info);
+  return symbol.st_shndx != SHN_UNDEF && (type == STT_FUNC || type == STT_GNU_IFUNC);
+}
+
+/// The stub for a reference whose name and value both match a rebound definition, or 0.
+std::uintptr_t stub_for(const char* name, std::uintptr_t value, const ElfObject& library) {
+  const Elf64_Sym* definition = library.definition_of(name);
+  const std::uintptr_t stub = definition ? library.base() + definition->st_value : 0;
+  const Slot* slot = slot_of_stub(stub);
+  return slot && slot->real == value ? stub : 0;
+}
+
+}  // namespace
+
+void* Library::find(const char* symbol) const {
+  const Elf64_Sym* definition = elf.definition_of(symbol);
+  if (!definition || ELF64_ST_TYPE(definition->st_info) == STT_GNU_IFUNC) return nullptr;
+  const std::uintptr_t address = elf.base() + definition->st_value;
+  const Slot* slot = slot_of_stub(address);
+  return reinterpret_cast<void*>(slot ? slot->real : address);
+}
+
+void note_blind_spot(const Library& library, const char* reason) {
+  collect::note(collect::Message("Blind spot: %s %s.", library.path, reason));
+}
+
+Rebound rebind_definitions(const Library& library) {
+  const std::span<Elf64_Sym> symbols = library.elf.symbols();
+  const auto all_families = families();
+  WritablePages pages(library.elf);
+  Rebound rebound;
+  for (Elf64_Sym& symbol : symbols) {
+    if (!defines_function(symbol)) continue;
+    const std::string_view name = library.elf.name_of(symbol);
+    Binding binding;
+    const auto family = std::ranges::find_if(
+        all_families, [&](const Family* candidate) { return candidate && (binding = candidate->bind(name)).wrapper; });
+    if (family == all_families.end()) continue;
+
+    if (ELF64_ST_TYPE(symbol.st_info) == STT_GNU_IFUNC) {
+      note_blind_spot(library, "picks some routines as it loads (IFUNC), and calls of those are not counted");
+    } else if (!pages.open(symbols.data(), symbols.size_bytes())) {
+      note_blind_spot(library, "has a symbol table that may not be changed, so its calls are not counted");
+      break;
+    } else if (const std::uintptr_t stub = open_slot(binding, library.elf.base() + symbol.st_value, library.module)) {
+      __atomic_store_n(&symbol.st_value, stub - library.elf.base(), __ATOMIC_RELEASE);
+      ++rebound.by_family[static_cast<std::size_t>(family - all_families.begin())];
+      rebound.any_symbol = &symbol;
+    } else {
+      note_blind_spot(library, "has more routines than there are stubs left, so some calls are not counted");
+      break;
+    }
+  }
+  return rebound;
+}
+
+void rebind_references(const Library& user, std::span<const Library* const> rebound) {
+  WritablePages pages(user.elf);
+  for (const std::span<const Elf64_Rela> relocations : user.elf.relocations()) {
+    for (const Elf64_Rela& relocation : relocations) {
+      if (!arch::relocation_stores_address(ELF64_R_TYPE(relocation.r_info))) continue;
+      auto* place = reinterpret_cast<std::uintptr_t*>(user.elf.base() + relocation.r_offset);
+      if (relocation.r_offset % sizeof *place != 0) continue;
+      const auto owner =
+          std::ranges::find_if(rebound, [&](const Library* library) { return library->elf.contains(*place); });
+      if (owner == rebound.end()) continue;
+      const std::uintptr_t stub = stub_for(user.elf.name_of(user.elf.symbol_of(relocation)), *place, (*owner)->elf);
+      if (stub == 0) continue;
+      if (!pages.open(place, sizeof *place)) {
+        return note_blind_spot(user, "has references that may not be changed, so its calls are not counted");
+      }
+      __atomic_store_n(place, stub, __ATOMIC_RELEASE);
+    }
+  }
+}
+
+}  // namespace perfint::interpose

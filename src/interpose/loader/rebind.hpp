@@ -1,0 +1,29 @@
+#pragma once
+
+#include <span>
+
+#include "interpose/loader/family.hpp"
+
+namespace perfint::interpose {
+
+/// Null for a family that is not built in.
+inline std::array<const Family*, 5> families() {
+  return {&mpi_family, &blas_family, &marker_family, &counter_family, &cublas_family};
+}
+
+struct Rebound {
+  std::array<std::size_t, 5> by_family{};
+  const Elf64_Sym* any_symbol = nullptr;  ///< one that now points at a stub
+};
+
+/// Points the library's wanted symbols at stubs. The dynamic linker goes on choosing among libraries by its own
+/// rules, and hands out the stub wherever it would have handed out the routine.
+Rebound rebind_definitions(const Library& library);
+
+/// Mends the references that were resolved before their definitions, in `rebound`, were rebound.
+void rebind_references(const Library& user, std::span<const Library* const> rebound);
+
+/// Says that calls into a library may have been missed, and why.
+void note_blind_spot(const Library& library, const char* reason);
+
+}  // namespace perfint::interpose

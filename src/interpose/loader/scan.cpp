@@ -1,0 +1,128 @@
+#include "interpose/loader/scan.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "collect/clock.hpp"
+#include "collect/installation.hpp"
+#include "collect/lock.hpp"
+#include "collect/notes.hpp"
+#include "collect/session.hpp"
+#include "collect/tables.hpp"
+#include "collect/threads.hpp"
+#include "interpose/loader/known_objects.hpp"
+#include "interpose/loader/rebind.hpp"
+#include "interpose/loader/slots.hpp"
+
+namespace perfint::interpose {
+namespace {
+
+/// The dynamic linker's counts of objects loaded and unloaded, as of the last scan that saw every object.
+constinit unsigned long long scanned_loads = 0, scanned_unloads = 0;
+
+/// The dynamic linker holds its lock, which is recursive, while `visit` runs.
+template <class Visit>
+void for_each_loaded(Visit visit) {
+  dl_iterate_phdr([](dl_phdr_info* loaded, std::size_t,
+                     void* visitor) -> int { return (*static_cast<Visit*>(visitor))(*loaded) ? 0 : 1; },
+                  &visit);
+}
+
+void forget_unloaded() {
+  for (KnownObject& object : known_objects()) object.is_present = object.is_new = false;
+  for_each_loaded([](const dl_phdr_info& loaded) {
+    if (KnownObject* known = find_known(loaded)) known->is_present = true;
+    return true;
+  });
+  if (std::ranges::all_of(known_objects(), &KnownObject::is_present)) return;
+
+  const collect::Lock lock;
+  collect::harvest_threads();  // while their call sites can still be told by address
+  for (const KnownObject& object : known_objects()) {
+    if (object.is_present) continue;
+    if (object.rebound_symbol) close_slots(object.mapped.start, object.mapped.end);
+    for (const Family* family : families()) {
+      if (family && family->unloaded) family->unloaded(object.library.module);
+    }
+  }
+  remove_absent_objects();
+}
+
+/// False if some object has to wait for a later scan.
+bool add_new_objects() {
+  bool added_all = true;
+  for_each_loaded([&](const dl_phdr_info& loaded) {
+    const auto has_base = [&](const KnownObject& object) { return object.library.elf.base() == loaded.dlpi_addr; };
+    if (std::ranges::none_of(known_objects(), has_base) && !add_known(loaded)) added_all = false;
+    return true;
+  });
+  publish_known_objects();
+  return added_all;
+}
+
+/// The compiler's start files make a library call __gmon_start__, and so ask for a scan, before its constructors.
+bool announces_itself(const ElfObject& elf) {
+  return std::ranges::any_of(elf.relocations()[0], [&](const Elf64_Rela& relocation) {
+    return std::strcmp(elf.name_of(elf.symbol_of(relocation)), "__gmon_start__") == 0;
+  });
+}
+
+void rebind_object(KnownObject& object, ScanMoment moment) {
+  // Calls inside the program never pass through the dynamic linker, so its own definitions stay as they are.
+  const bool is_program = object.library.module == 0;
+  const Rebound rebound = is_program ? Rebound{} : rebind_definitions(object.library);
+  object.rebound_symbol = rebound.any_symbol;
+  const bool is_first_scan = scanned_loads == 0;
+  if (rebound.any_symbol && !is_first_scan &&
+      (moment == ScanMoment::catching_up || !announces_itself(object.library.elf))) {
+    note_blind_spot(object.library, "did not announce its loading, so calls made before it was found are not counted");
+  }
+  const auto all_families = families();
+  for (std::size_t index = 0; index < all_families.size(); ++index) {
+    const Family* family = all_families[index];
+    if (family && family->loaded) family->loaded(object.library, rebound.by_family[index]);
+  }
+}
+
+void rebind_new_objects(ScanMoment moment) {
+  static constinit std::array<const Library*, sigsafe::most_mapped_modules> rebound{};
+  std::size_t count = 0;
+  const collect::Lock lock;
+  for (KnownObject& object : known_objects()) {
+    if (!object.is_new || object.mapped.role != sigsafe::ModuleRole::ordinary) continue;
+    rebind_object(object, moment);
+    if (object.rebound_symbol) rebound[count++] = &object.library;
+  }
+  if (count == 0) return;
+  for (const KnownObject& object : known_objects()) rebind_references(object.library, {rebound.data(), count});
+}
+
+void note_other_namespaces() {
+  static constinit const r_debug* debugging = nullptr;
+  if (!debugging) debugging = static_cast<const r_debug*>(collect::c_library_symbol("_r_debug"));
+  if (debugging && debugging->r_version > 1) {
+    collect::note("Blind spot: libraries were loaded into another namespace (dlmopen), where calls are not counted.");
+  }
+}
+
+}  // namespace
+
+void scan_libraries(ScanMoment moment) {
+  if (!collect::is_recording()) return;
+  const collect::KeepErrno keep;
+  const std::uint64_t start_ns = collect::now_ns();
+  if (moment == ScanMoment::catching_up) note_other_namespaces();
+  for_each_loaded([&](const dl_phdr_info& first) {
+    if (first.dlpi_adds == scanned_loads && first.dlpi_subs == scanned_unloads) return false;
+    forget_unloaded();
+    const bool added_all = add_new_objects();
+    rebind_new_objects(moment);
+    scanned_loads = first.dlpi_adds - (added_all ? 0 : 1);
+    scanned_unloads = first.dlpi_subs;
+    const collect::Lock lock;
+    collect::process_row().startup_ns += collect::now_ns() - start_ns;
+    return false;
+  });
+}
+
+}  // namespace perfint::interpose

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <dlfcn.h>
+
+#include <atomic>
+
+#include "collect/sigsafe/stack_capture.hpp"
+
+/// Marks a function that takes the place of one of the C library's.
+#define PERFINT_WRAPPER extern "C" [[gnu::visibility("default")]] PERFINT_FORWARDER
+
+namespace perfint::interpose {
+
+/// The definition that one of perfint's wrappers hides.
+template <class Function>
+class Next {
+ public:
+  constexpr explicit Next(const char* name) : name_(name) {}
+
+  /// Looked up on first use, since a sanitizer calls these before any constructor runs.
+  Function* find() {
+    if (!function_.load(std::memory_order_relaxed)) {
+      function_.store(reinterpret_cast<Function*>(dlsym(RTLD_NEXT, name_)), std::memory_order_relaxed);
+    }
+    return function_.load(std::memory_order_relaxed);
+  }
+
+  template <class... Arguments>
+  [[gnu::always_inline]] auto operator()(Arguments... arguments) {
+    return find()(arguments...);
+  }
+
+ private:
+  const char* name_;
+  std::atomic<Function*> function_{nullptr};
+};
+
+/// Each looks up its file's definitions now: later, dlsym would clear the program's dlerror, or run in a handler.
+void find_next_thread_functions();
+void find_next_signal_functions();
+void find_next_exec_functions();
+
+}  // namespace perfint::interpose

@@ -1,0 +1,108 @@
+// The program keeps its own view of the sampling signal and of the signal stack.
+
+#include <cerrno>
+#include <csignal>
+
+#include "collect/sampling/sampling.hpp"
+#include "collect/session.hpp"
+#include "collect/sigsafe/program_signal.hpp"
+#include "collect/sigsafe/thread_sampler.hpp"
+#include "interpose/process/next.hpp"
+
+namespace perfint::interpose {
+namespace {
+
+using sigsafe::SignalMask;
+using MaskFunction = int(int, const sigset_t*, sigset_t*);
+using SignalFunction = sighandler_t(int, sighandler_t);
+
+constinit Next<int(int, const struct sigaction*, struct sigaction*)> next_sigaction{"sigaction"};
+constinit Next<SignalFunction> next_signal{"signal"}, next_sysv_signal{"__sysv_signal"};
+constinit Next<MaskFunction> next_sigprocmask{"sigprocmask"}, next_pthread_sigmask{"pthread_sigmask"};
+constinit Next<int(const stack_t*, stack_t*)> next_sigaltstack{"sigaltstack"};
+
+/// A child of vfork has actions of its own, but shares the memory in which the parent's are kept.
+bool is_kept_by_perfint(int signal) {
+  return signal == sigsafe::sampling_signal && sigsafe::has_sampling_signal() && collect::is_recorded_process();
+}
+
+sighandler_t exchange_handler(sighandler_t handler, int flags) {
+  struct sigaction action{}, before{};
+  action.sa_handler = handler;
+  action.sa_flags = flags;
+  sigsafe::exchange_program_action(&action, &before);
+  return before.sa_handler;
+}
+
+[[gnu::always_inline]] inline int change_mask(Next<MaskFunction>& next, int how, const sigset_t* set,
+                                              sigset_t* before) {
+  if (!sigsafe::current_sampler) return next(how, set, before);
+  constexpr SignalMask bit = sigsafe::signal_bit(sigsafe::sampling_signal);
+  const SignalMask asked = set ? sigsafe::mask_of(*set) : 0;
+  sigset_t real_set{}, real_before{};
+  sigsafe::mask_of(real_set) = asked & ~bit;
+  // The signal stays as it is until the new state is recorded, so that a pending one meets the right state.
+  if (set && how == SIG_SETMASK) sigsafe::mask_of(real_set) |= sigsafe::block_signals(0) & bit;
+  const int result = next(how, set ? &real_set : nullptr, &real_before);
+  if (result != 0) return result;
+
+  const SignalMask real = sigsafe::mask_of(real_before);
+  const SignalMask was = real | (sigsafe::program_blocks_signal(real) ? bit : 0);
+  if (before) sigsafe::mask_of(*before) = was;
+  if (!set) return 0;
+  const SignalMask now = how == SIG_BLOCK ? was | asked : how == SIG_UNBLOCK ? was & ~asked : asked;
+  // A child of vfork shares this thread's memory, and sets its mask on the way to an exec.
+  if (((was ^ now) & bit) != 0 && !collect::is_recorded_process()) {
+    sigsafe::set_signal_mask(now & sigsafe::all_signals);
+    return 0;
+  }
+  sigsafe::set_program_blocks_signal((now & bit) != 0, now);
+  if ((real & ~now & bit) != 0) sigsafe::unblock_signals(bit);
+  return 0;
+}
+
+}  // namespace
+
+void find_next_signal_functions() {
+  next_sigaction.find();
+  next_signal.find();
+  next_sysv_signal.find();
+  next_sigprocmask.find();
+  next_pthread_sigmask.find();
+  next_sigaltstack.find();
+}
+
+PERFINT_WRAPPER int sigaction(int signal, const struct sigaction* action, struct sigaction* before) noexcept {
+  if (!is_kept_by_perfint(signal)) return next_sigaction(signal, action, before);
+  sigsafe::exchange_program_action(action, before);
+  return 0;
+}
+
+PERFINT_WRAPPER sighandler_t signal(int signal, sighandler_t handler) noexcept {
+  return is_kept_by_perfint(signal) ? exchange_handler(handler, SA_RESTART) : next_signal(signal, handler);
+}
+
+/// What `signal` means in a program compiled as strict ISO C.
+PERFINT_WRAPPER sighandler_t __sysv_signal(int signal, sighandler_t handler) noexcept {
+  return is_kept_by_perfint(signal) ? exchange_handler(handler, static_cast<int>(SA_RESETHAND | SA_NODEFER))
+                                    : next_sysv_signal(signal, handler);
+}
+
+PERFINT_WRAPPER int sigprocmask(int how, const sigset_t* set, sigset_t* before) noexcept {
+  return change_mask(next_sigprocmask, how, set, before);
+}
+
+PERFINT_WRAPPER int pthread_sigmask(int how, const sigset_t* set, sigset_t* before) noexcept {
+  return change_mask(next_pthread_sigmask, how, set, before);
+}
+
+PERFINT_WRAPPER int sigaltstack(const stack_t* stack, stack_t* before) noexcept {
+  const int result = next_sigaltstack(stack, before);
+  const sigsafe::ThreadSampler* sampler = sigsafe::current_sampler;
+  if (result != 0 || !sampler) return result;
+  if (before && before->ss_sp == sampler->signal_stack.data()) *before = {.ss_flags = SS_DISABLE};
+  if (stack) collect::install_signal_stack();
+  return 0;
+}
+
+}  // namespace perfint::interpose
