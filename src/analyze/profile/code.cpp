@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analyze/profile/libraries.hpp"
 #include "analyze/profile/names.hpp"
 #include "analyze/symbols/source_frames.hpp"
 
@@ -55,8 +56,10 @@ NameId Code::function_id(LocationId location) const {
   NameId& function = functions_[location];
   if (function != no_id) return function;
   const std::string_view symbol = locations_[location].symbol;
+  const LibraryKind kind = library_kind(library(location));
+  if (symbol.empty() && kind == LibraryKind::openmp) return function = name_id("[OpenMP runtime]");
   if (symbol.empty()) return function = name_id("[unnamed in " + std::string(library(location)) + "]");
-  const bool is_variant = !full_names_ && is_c_library(library(location));
+  const bool is_variant = !full_names_ && kind == LibraryKind::c_library;
   const auto [named, is_new] = readable_names_.try_emplace(name_id(is_variant ? c_library_name(symbol) : symbol));
   if (is_new) named->second = name_id(readable_name(name(named->first), full_names_));
   return function = named->second;

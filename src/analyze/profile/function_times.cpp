@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analyze/profile/libraries.hpp"
 #include "analyze/profile/names.hpp"
 
 namespace perfint::analyze {
@@ -83,7 +84,7 @@ std::vector<SourcePlace> shown_frames(const Code& code, LocationId location, boo
   const std::vector<SourcePlace>& frames = code.frames(location);
   std::vector<SourcePlace> shown{frames.back()};
   // What the C library's own code inlines means nothing to its users.
-  if (!accessors && is_c_library(code.library(location))) return shown;
+  if (!accessors && library_kind(code.library(location)) == LibraryKind::c_library) return shown;
   for (auto frame = frames.rbegin() + 1; frame != frames.rend(); ++frame) {
     const auto holder = std::find_if(shown.begin(), shown.end(),
                                      [&](const SourcePlace& outer) { return outer.function == frame->function; });

@@ -140,10 +140,6 @@ std::string_view c_library_name(std::string_view symbol) {
   return symbol == "memmove" ? "memcpy" : symbol;  // their variants are the same code under two names
 }
 
-bool is_c_library(std::string_view module_name) {
-  return starts_with_any(module_name, {"libc.so", "libm.so", "libpthread.so", "libc-2.", "libm-2.", "linux-vdso"});
-}
-
 bool symbol_says_little(std::string_view symbol) { return symbol.empty() || symbol.starts_with(".omp"); }
 
 bool is_accessor(std::string_view function) {

@@ -11,7 +11,6 @@ std::string readable_name(std::string_view symbol, bool full);
 
 /// The public name behind one of the C library's variants: cos for __cos_fma.
 std::string_view c_library_name(std::string_view symbol);
-bool is_c_library(std::string_view module_name);
 
 /// Whether debug information names this function better than its symbol does.
 bool symbol_says_little(std::string_view symbol);

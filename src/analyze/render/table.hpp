@@ -41,6 +41,8 @@ struct Table {
   std::size_t default_top = 20;
   bool ignores_top = false;
   bool is_tree = false;
+  /// For a tree: a column in which no child exceeds its parent. --top then keeps the heaviest rows, not the first.
+  std::string weight_key;
   /// What people read in place of a table with no rows. If this is empty too, they see nothing.
   std::string if_empty;
   std::vector<Row> rows;

@@ -9,6 +9,7 @@
 namespace perfint::analyze {
 
 /// "there is no KIND 'NAME'", with a hint that gives the likeliest spelling and what there is.
-UserError unknown_name(std::string_view kind, std::string_view name, const std::vector<std::string>& known);
+UserError unknown_name(std::string_view kind, std::string_view name, const std::vector<std::string>& known,
+                       std::size_t most_listed = 24);
 
 }  // namespace perfint::analyze

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "analyze/profile/chosen_trace.hpp"
+#include "analyze/render/unknown_name.hpp"
 
 namespace perfint::analyze {
 namespace {
@@ -93,7 +94,7 @@ Table functions_table(const Profile& profile, Naming naming) {
 }
 
 std::vector<Option> naming_options() {
-  return {{"--fold-inlined", "", "count inlined functions as part of their callers; reads no debug information"},
+  return {{"--fold-inlined", "", "count inlined functions as part of their callers"},
           {"--all-inlined", "", "give rows to inlined accessors and standard library helpers too"},
           {"--inside", "", "show the functions inside MPI and BLAS routines"},
           {"--by-library", "", "show libraries in place of functions"}};
@@ -104,6 +105,18 @@ Naming naming_of(const Request& request) {
           .inside = request.has("--inside"),
           .by_library = request.has("--by-library"),
           .accessors = request.has("--all-inlined")};
+}
+
+std::set<std::string_view> focused_names(const Profile& profile, Naming naming, const std::string& focus) {
+  std::set<std::string_view> names;
+  std::vector<std::string> known;
+  for (const NamedNode& function : function_times(profile, naming)) {
+    if (function.name == focus) return {function.name};
+    if (function.name.find(focus) != std::string_view::npos) names.insert(function.name);
+    known.emplace_back(function.name);
+  }
+  if (names.empty()) throw unknown_name("sampled function", focus, known, 5);
+  return names;
 }
 
 void explain_missing_samples(const Profile& profile, Table& table, Document& document) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <vector>
 
 #include "analyze/profile/function_times.hpp"
@@ -19,6 +20,10 @@ std::string marked_name(const NamedNode& node);
 /// The options --fold-inlined, --inside and --by-library, and what they ask for.
 std::vector<Option> naming_options();
 Naming naming_of(const Request& request);
+
+/// The names that --focus stands for: itself if there is such a function, or else all that contain it. Throws UserError
+/// if there are none.
+std::set<std::string_view> focused_names(const Profile& profile, Naming naming, const std::string& focus);
 
 /// Says, in a note and in place of an empty table, why there are no function times.
 void explain_missing_samples(const Profile& profile, Table& table, Document& document);

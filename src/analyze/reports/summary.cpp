@@ -1,24 +1,29 @@
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include <fmt/core.h>
 
+#include "analyze/profile/thread_pools.hpp"
 #include "analyze/reports/functions.hpp"
 
 namespace perfint::analyze {
 namespace {
 
 Document time_by_kind(const Profile& profile, const Request& /*request*/) {
-  enum Kind { own, mpi, blas, waiting, not_sampled };
-  constexpr std::array keys{"own", "mpi", "blas", "waiting", "not_sampled"};
-  constexpr std::array names{"Own code and libraries", "MPI, with its start and end", "BLAS and LAPACK",
-                             "Sleep, I/O and other waiting", "Not sampled"};
+  enum Kind { own, mpi, blas, openmp, waiting, not_sampled };
+  constexpr std::array keys{"own", "mpi", "blas", "openmp", "waiting", "not_sampled"};
+  constexpr std::array names{"Own code and libraries", "MPI, with its start and end",  "BLAS and LAPACK",
+                             "Waiting in OpenMP",      "Sleep, I/O and other waiting", "Not sampled"};
   std::array<double, keys.size()> time_s{};
+  PoolWaits pools;
   const CallTree& tree = profile.tree();
   for (NodeId id = 0; id < tree.nodes().size(); ++id) {
     const CallNode& node = tree[id];
     if (node.routine != no_id) {
       time_s[tree.is_in(id, trace::NodeKind::mpi_routine) ? mpi : blas] += node.self_s;
+    } else if (node.self_s > 0 && pools.waiting_in(profile, id) == LibraryKind::openmp) {
+      time_s[openmp] += node.self_s;
     } else {
       time_s[waiting] += node.blocked_s;
       time_s[id == CallTree::not_sampled ? not_sampled : own] += node.self_s - node.blocked_s;
@@ -42,6 +47,21 @@ Document time_by_kind(const Profile& profile, const Request& /*request*/) {
 
 const Registered<SummarySection> time_section{
     {.name = "time", .order = 10, .honours = every_filter, .write = time_by_kind}};
+
+std::vector<Finding> too_few_samples(const Profile& profile) {
+  const Sampling& sampling = profile.sampling();
+  // With fewer, a share of one half is uncertain by more than ten points.
+  constexpr std::uint64_t enough = 100;
+  if (sampling.rate_hz == 0 || sampling.samples >= enough) return {};
+  const std::string doubt = sampling.samples == 0 ? "nothing is known of where the time went"
+                                                  : fmt::format("functions' shares may be off by {:.0f} points",
+                                                                100 / std::sqrt(sampling.samples));
+  return {{fmt::format("Too few samples: with {}, {}. Profile a longer run, or raise PERFINT_RATE.",
+                       counted(sampling.samples, "sample"), doubt),
+           0}};
+}
+
+const Registered<FindingSource> samples_finding{{.find = too_few_samples}};
 
 Needs summary_needs(const Request& request) {
   Needs needs = request.selection.filter_beyond({}).empty() ? findings_needs(request) : Needs();
