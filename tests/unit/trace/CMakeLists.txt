@@ -1,0 +1,1 @@
+perfint_add_tests(trace_tests perfint_trace)

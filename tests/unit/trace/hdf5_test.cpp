@@ -1,0 +1,147 @@
+#include <gmock/gmock.h>
+#include <sys/stat.h>
+
+#include "samples.hpp"
+
+namespace perfint::trace::samples {
+namespace {
+
+using ::testing::HasSubstr;
+
+/// Gives every table `rows` rows of random cells, apart from the indices that the reader checks.
+Trace random_trace(std::size_t rows, std::size_t longest_text) {
+  std::mt19937_64 random(rows);
+  Trace trace;
+  for (const TableSchema& schema : table_schemas()) {
+    const auto bytes = schema.resize(trace, &schema == &table_schemas().front() ? 1 : rows);
+    for (std::size_t row = 0; row < bytes.size(); row += schema.row_bytes) {
+      for (const Column& column : schema.columns) {
+        std::uint64_t cell = random();
+        if (column.type == ColumnType::text) {
+          cell = static_cast<std::uint64_t>(trace.add_text(std::string(cell % longest_text, 'a' + cell % 26)));
+        }
+        std::memcpy(&bytes[row + column.offset], &cell, column.bytes);
+      }
+    }
+  }
+  for (std::uint32_t row = 0; row < rows; ++row) {
+    trace.rows<Module>()[row].needed_by = trace.rows<Location>()[row].module = row;
+    trace.rows<SourceFrame>()[row].location = trace.rows<TimedCall>()[row].thread = row;
+    trace.rows<Thread>()[row].start_location = trace.rows<Thread>()[row].latest_node = row;
+    trace.rows<OpenCall>()[row].thread = trace.rows<OpenCall>()[row].site = row;
+    trace.rows<Node>()[row] = {row - 1, NodeKind::frame, row, trace.rows<Node>()[row].routine};
+    trace.rows<Sample>()[row].node = trace.rows<Sample>()[row].thread = row;
+    trace.rows<Sample>()[row].activity = ThreadActivity::blocked;
+  }
+  return trace;
+}
+
+TEST(TraceFiles, EveryCellOfEveryTableComesBack) {
+  const Scratch scratch;
+  for (const std::size_t rows : {0, 1, 700}) {
+    const Trace trace = random_trace(rows, 30);
+    write_trace(trace, scratch / "a.h5");
+    write_journal(trace, scratch / "a.journal");
+    EXPECT_TRUE(contents(read_trace(scratch / "a.h5")) == contents(trace)) << rows;
+    EXPECT_TRUE(contents(read_trace(scratch / "a.journal")) == contents(trace)) << rows;
+  }
+}
+
+TEST(TraceFiles, ATableOfSeveralChunksComesBack) {
+  TraceBuilder builder;
+  for (int index = 0; index < 5000; ++index) builder.location(std::string(index % 1000, 'x') + std::to_string(index));
+  const Scratch scratch;
+  write_trace(builder.trace(), scratch / "a.h5");
+  EXPECT_TRUE(contents(read_trace(scratch / "a.h5")) == contents(builder.trace()));
+}
+
+TEST(TraceFiles, EqualStringsComeBackAsEqualText) {
+  Trace trace = small_trace();
+  trace.add_note("MPI_Allreduce");
+  const Scratch scratch;
+  write_trace(trace, scratch / "a.h5");
+  const Trace read = read_trace(scratch / "a.h5");
+  EXPECT_EQ(read.rows<Note>().at(0).note, read.rows<Node>().at(2).routine);
+}
+
+TEST(TraceFiles, ContentTellsTheFormatAndTheNameDoesNot) {
+  const Scratch scratch;
+  write_trace(small_trace(1), scratch / "a.journal");
+  write_journal(small_trace(0), scratch / "b.h5");
+  EXPECT_EQ(read_trace(scratch / "a.journal").process().rank, 1);
+  EXPECT_EQ(read_trace(scratch / "b.h5").process().rank, 0);
+}
+
+TEST(TraceFiles, WhatIsNoTraceIsRefusedWithItsCause) {
+  const Scratch scratch;
+  write_trace(small_trace(), scratch / "a.h5");
+  const std::string whole = bytes_of(scratch / "a.h5");
+  mkfifo((scratch / "fifo").c_str(), 0600);
+  ::testing::internal::CaptureStderr();
+  EXPECT_THAT(refusal(scratch / "absent.h5"), HasSubstr("absent.h5: No such file"));
+  EXPECT_THAT(refusal(scratch / "."), HasSubstr("is a folder"));
+  EXPECT_THAT(refusal(scratch / "fifo"), HasSubstr("not a perfint trace"));
+  EXPECT_THAT(refusal(scratch.write("empty.h5", "")), HasSubstr("is empty"));
+  EXPECT_THAT(refusal(scratch.write("short.h5", "abc")), HasSubstr("not a perfint trace"));
+  EXPECT_THAT(refusal(scratch.write("text.h5", "rank,time\n0,1\n")), HasSubstr("not a perfint trace"));
+  EXPECT_THAT(refusal(scratch.write("half.h5", whole.substr(0, whole.size() / 2))), HasSubstr("half.h5 is damaged"));
+  EXPECT_EQ(::testing::internal::GetCapturedStderr(), "");
+}
+
+TEST(TraceFiles, IndicesOutOfRangeAreDamage) {
+  const std::pair<const char*, void (*)(Trace&)> faults[] = {
+      {"process", [](Trace& trace) { trace.rows<Process>().clear(); }},
+      {"process", [](Trace& trace) { trace.rows<Process>().emplace_back(); }},
+      {"modules", [](Trace& trace) { trace.rows<Module>()[0].needed_by = 1; }},
+      {"locations", [](Trace& trace) { trace.rows<Location>()[0].module = 1; }},
+      {"source_frames", [](Trace& trace) { trace.rows<SourceFrame>() = {{.location = 2}}; }},
+      {"source_frames", [](Trace& trace) { trace.rows<SourceFrame>() = {{.location = 1}, {.location = 0}}; }},
+      {"nodes", [](Trace& trace) { trace.rows<Node>()[1].parent = 1; }},
+      {"nodes", [](Trace& trace) { trace.rows<Node>()[1].location = no_row; }},
+      {"nodes", [](Trace& trace) { trace.rows<Node>()[2].location = 2; }},
+      {"samples", [](Trace& trace) { trace.rows<Sample>()[0].node = 3; }},
+      {"samples", [](Trace& trace) { trace.rows<Sample>()[0].thread = 1; }},
+      {"threads", [](Trace& trace) { trace.rows<Thread>()[0].latest_node = 3; }},
+      {"open_calls", [](Trace& trace) { trace.rows<OpenCall>() = {{.site = 2}}; }},
+      {"timed_calls", [](Trace& trace) { trace.rows<TimedCall>() = {{.thread = 1}}; }},
+  };
+  const Scratch scratch;
+  for (const auto& [table, spoil] : faults) {
+    Trace trace = small_trace();
+    spoil(trace);
+    write_trace(trace, scratch / "a.h5");
+    write_journal(trace, scratch / "a.journal");
+    EXPECT_THAT(refusal(scratch / "a.h5"), HasSubstr(std::string("table ") + table));
+    EXPECT_THAT(refusal(scratch / "a.journal"), HasSubstr(std::string("table ") + table));
+  }
+}
+
+TEST(TraceFiles, AFlippedBitIsRefusedOrChangesNothing) {
+  TraceBuilder builder(0, 1);
+  for (int index = 0; index < 600; ++index) builder.spend("main;f" + std::to_string(index), index);
+  const Scratch scratch;
+  write_trace(builder.trace(), scratch / "a.h5");
+  const std::string whole = bytes_of(scratch / "a.h5");
+  const std::string expected = contents(builder.trace());
+  std::mt19937 random(1);
+  std::vector<std::filesystem::path> copies;
+  for (int copy = 0; copy < 150; ++copy) {
+    std::string bytes = whole;
+    bytes[random() % bytes.size()] ^= static_cast<char>(1 << random() % 8);
+    copies.push_back(scratch.write(std::to_string(copy), bytes));
+  }
+  std::size_t refused = 0;
+  read_traces(
+      copies, [&](const auto& path, Trace&& trace) { EXPECT_TRUE(contents(trace) == expected) << path; },
+      [&](const auto&, const UserError&) { ++refused; });
+  EXPECT_GT(refused, copies.size() / 2);  // the rest hit free space
+}
+
+TEST(TraceFiles, AFolderThatIsNotThereIsNamedAsTheCause) {
+  const Scratch scratch;
+  EXPECT_THAT([&] { write_trace(small_trace(), scratch / "absent/a.h5"); },
+              ::testing::ThrowsMessage<UserError>(HasSubstr("absent/a.h5: No such file")));
+}
+
+}  // namespace
+}  // namespace perfint::trace::samples

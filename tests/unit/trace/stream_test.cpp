@@ -1,0 +1,82 @@
+#include <gmock/gmock.h>
+#include <sys/wait.h>
+
+#include <csignal>
+
+#include "samples.hpp"
+
+namespace perfint::trace::samples {
+namespace {
+
+using ::testing::ElementsAre;
+
+/// Ranks 0 to 7: a trace, a journal, a file that is no trace, a merged file of four, and two more traces.
+class Stream : public ::testing::TestWithParam<unsigned> {
+ protected:
+  Stream() {
+    for (const char* name : {"0.h5", "1.journal", "junk", "merged.h5", "6.h5", "7.h5"}) paths.push_back(scratch / name);
+    for (const int rank : {0, 6, 7}) write_trace(small_trace(rank, 8), scratch / (std::to_string(rank) + ".h5"));
+    write_journal(small_trace(1, 8), paths[1]);
+    scratch.write("junk", "junk");
+    MergedWriter merged(paths[3]);
+    for (const int rank : {2, 3, 4, 5}) merged.add(small_trace(rank, 8));
+    merged.finish();
+  }
+
+  std::vector<std::string> events(ReadOptions options = {}) const {
+    std::vector<std::string> seen;
+    options.workers = GetParam();
+    options.on_skipped = [&](const auto&, Trace&& trace) {
+      EXPECT_TRUE(trace.rows<Node>().empty());
+      seen.push_back("skip " + std::to_string(trace.process().rank));
+    };
+    read_traces(
+        paths,
+        [&](const auto&, Trace&& trace) {
+          EXPECT_TRUE(contents(trace) == contents(small_trace(trace.process().rank, 8)));
+          seen.push_back(std::to_string(trace.process().rank));
+        },
+        [&](const auto& path, const UserError&) { seen.push_back("fail " + path.filename().string()); }, options);
+    return seen;
+  }
+
+  Scratch scratch;
+  std::vector<std::filesystem::path> paths;
+};
+
+TEST_P(Stream, GivesEveryProcessInOrder) {
+  std::pair<std::size_t, std::size_t> progress;
+  EXPECT_THAT(events({.on_progress = [&](std::size_t done, std::size_t total) { progress = {done, total}; }}),
+              ElementsAre("0", "1", "fail junk", "2", "3", "4", "5", "6", "7"));
+  EXPECT_EQ(progress.first, progress.second);
+}
+
+TEST_P(Stream, SkipsProcessesThatAreNotWanted) {
+  EXPECT_THAT(events({.wanted = [](const Trace& trace) { return trace.process().rank % 2 == 0; }}),
+              ElementsAre("0", "skip 1", "fail junk", "2", "skip 3", "4", "skip 5", "6", "skip 7"));
+}
+
+TEST_P(Stream, ACrashWhileReadingCostsOnlyThatProcess) {
+  const auto crashes = [](const Trace& trace) { return trace.process().rank % 3 != 0 || std::raise(SIGKILL) != 0; };
+  EXPECT_THAT(events({.wanted = crashes}),
+              ElementsAre("fail 0.h5", "1", "fail junk", "2", "fail merged.h5", "4", "5", "fail 6.h5", "7"));
+}
+
+TEST_P(Stream, AnExceptionFromTheCallerLeavesNoWorker) {
+  const auto refuse = [](const auto&, Trace&& trace) {
+    if (trace.process().rank == 2) throw std::range_error("enough");
+  };
+  EXPECT_THROW(read_traces(paths, refuse, [](const auto&, const auto&) {}, {.workers = GetParam()}), std::range_error);
+  EXPECT_EQ(waitpid(-1, nullptr, WNOHANG), -1);
+}
+
+INSTANTIATE_TEST_SUITE_P(Workers, Stream, ::testing::Values(1, 3));
+
+TEST(MergedFile, IsAbsentUnlessFinished) {
+  const Scratch scratch;
+  MergedWriter(scratch / "merged.h5").add(small_trace());
+  EXPECT_TRUE(std::filesystem::is_empty(scratch / "."));
+}
+
+}  // namespace
+}  // namespace perfint::trace::samples
