@@ -16,7 +16,7 @@ namespace perfint::analyze {
 /// One of the functions that are active at an address, and the line that it has reached.
 struct InlinedFrame {
   /// Qualified, with template arguments and without parameters: "mfem::Array<int>::Size", "heat::step" in Fortran.
-  /// A lambda or an OpenMP body bears the name of the function that holds it.
+  /// A lambda or an OpenMP body bears the name of the function that holds it. Empty if unknown, as in assembly.
   std::string function;
   std::string file;        ///< empty if unknown
   std::uint32_t line = 0;  ///< 0 if unknown
