@@ -8,9 +8,6 @@ add_subdirectory(render)
 # An object library, because nothing refers to a report: each registers itself.
 perfint_sources(sources .)
 list(FILTER sources EXCLUDE REGEX "src/analyze/(\\./)?render/")
-if(sources MATCHES "/symbols/")
-  list(FILTER sources EXCLUDE REGEX "no_debug_information")
-endif()
 add_library(perfint_analyze OBJECT ${sources})
 target_link_libraries(perfint_analyze
   PUBLIC perfint_render perfint_trace $<TARGET_NAME_IF_EXISTS:perfint_kernels> $<TARGET_NAME_IF_EXISTS:perfint_groups>
