@@ -11,7 +11,12 @@ namespace perfint::analyze {
 /// Finds which of several DIEs holds an address.
 class RangeIndex {
  public:
-  /// `owner` is what `find` gives for the DIE's code.
+  struct Range {
+    Dwarf_Addr start;
+    Dwarf_Addr end;
+    std::uint32_t owner;
+  };
+
   void add(Dwarf_Die& die, std::uint32_t owner) {
     Dwarf_Addr base = 0;
     Range range{.owner = owner};
@@ -29,21 +34,16 @@ class RangeIndex {
     std::stable_sort(ranges_.begin(), ranges_.end(), [](const Range& a, const Range& b) { return a.start < b.start; });
   }
 
-  const std::uint32_t* find(Dwarf_Addr address) const {
+  const Range* find(Dwarf_Addr address) const {
     const auto after = std::upper_bound(ranges_.begin(), ranges_.end(), address,
                                         [](Dwarf_Addr at, const Range& range) { return at < range.start; });
-    return after != ranges_.begin() && address < after[-1].end ? &after[-1].owner : nullptr;
+    return after != ranges_.begin() && address < after[-1].end ? &after[-1] : nullptr;
   }
 
   /// A linker leaves the debug information of discarded code at address 0, where a long function overlaps real ones.
   bool overlaps_discarded_code(Dwarf_Addr address) const { return address < discarded_end_; }
 
  private:
-  struct Range {
-    Dwarf_Addr start;
-    Dwarf_Addr end;
-    std::uint32_t owner;
-  };
   std::vector<Range> ranges_;
   Dwarf_Addr discarded_end_ = 0;
 };

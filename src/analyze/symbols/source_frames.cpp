@@ -70,6 +70,9 @@ struct ModuleSource::State {
     Dwarf_Line* row = dwarf_getsrc_die(&unit.skeleton, address);
     int line = 0;
     if (row == nullptr || dwarf_lineno(row, &line) != 0 || line <= 0) return {};
+    Dwarf_Addr row_address = 0;
+    dwarf_lineaddr(row, &row_address);
+    if (!scopes.around(unit.scopes).row_may_describe(row_address, address)) return {};
     return {{}, full_path(unit, dwarf_linesrc(row, nullptr, nullptr)), static_cast<std::uint32_t>(line)};
   }
 
@@ -81,13 +84,11 @@ struct ModuleSource::State {
   }
 
   std::vector<InlinedFrame> resolve(Dwarf_Addr address) {
-    const std::uint32_t* index = unit_code.find(address);
-    if (index == nullptr) return {};
-    Unit& unit = units[*index];
-    const UnitScopes& unit_scopes = scopes.around(unit.scopes);
-    // libdw sorts the rows of discarded code in among the others.
-    InlinedFrame frame = unit_scopes.overlaps_discarded_code(address) ? InlinedFrame{} : place_of(unit, address);
-    std::vector<Dwarf_Die> functions = unit_scopes.functions_at(address);
+    const RangeIndex::Range* range = unit_code.find(address);
+    if (range == nullptr) return {};
+    Unit& unit = units[range->owner];
+    InlinedFrame frame = place_of(unit, address);
+    std::vector<Dwarf_Die> functions = scopes.around(unit.scopes).functions_at(address);
     if (functions.empty()) return frame.line == 0 ? std::vector<InlinedFrame>{} : std::vector{frame};
 
     std::vector<InlinedFrame> found;

@@ -56,12 +56,17 @@ void UnitScopes::walk(Dwarf_Die& die, std::uint32_t scope, int depth) {
 }
 
 std::vector<Dwarf_Die> UnitScopes::functions_at(Dwarf_Addr address) const {
-  const std::uint32_t* index = code_.find(address);
-  if (index == nullptr) return {};
-  Dwarf_Die function = functions_[*index];
+  const RangeIndex::Range* range = code_.find(address);
+  if (range == nullptr) return {};
+  Dwarf_Die function = functions_[range->owner];
   std::vector<Dwarf_Die> functions{function};
   find_inlined_calls(function, address, functions, 0);
   return functions;
+}
+
+bool UnitScopes::row_may_describe(Dwarf_Addr row_address, Dwarf_Addr address) const {
+  const RangeIndex::Range* function = code_.find(address);
+  return !code_.overlaps_discarded_code(address) && (function == nullptr || row_address >= function->start);
 }
 
 std::optional<Dwarf_Die> UnitScopes::parent_of(const Dwarf_Die& die) const {

@@ -18,7 +18,9 @@ class UnitScopes {
 
   /// The function whose code holds the address, then each one inlined there, from the outermost.
   std::vector<Dwarf_Die> functions_at(Dwarf_Addr address) const;
-  bool overlaps_discarded_code(Dwarf_Addr address) const { return code_.overlaps_discarded_code(address); }
+
+  /// libdw sorts all rows of a line table by address, so the nearest may be of discarded code or of another function.
+  bool row_may_describe(Dwarf_Addr row_address, Dwarf_Addr address) const;
 
   /// The namespace, module, class or function around a DIE that is one of these itself.
   std::optional<Dwarf_Die> parent_of(const Dwarf_Die& die) const;

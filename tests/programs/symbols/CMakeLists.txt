@@ -1,0 +1,16 @@
+# Libraries that are only ever looked at, so what they call is left undefined.
+function(perfint_symbols_library name source)
+  perfint_test_program(${name} SHARED SOURCES ${source} ${ARGN})
+endfunction()
+
+perfint_symbols_library(gcc shapes.cpp OPTIONS -fopenmp LINK -Wl,--build-id)
+perfint_symbols_library(gcc_dwarf4 shapes.cpp OPTIONS -fopenmp -gdwarf-4 -fcf-protection LINK -Wl,--build-id=none)
+perfint_symbols_library(gfortran heat.f90 OPTIONS -fopenmp)
+perfint_symbols_library(discarded discarded.c OPTIONS -ffunction-sections LINK -Wl,--gc-sections)
+
+find_program(PERFINT_CLANG NAMES clang++-19 clang++ REQUIRED)
+add_custom_command(OUTPUT clang.so DEPENDS shapes.cpp
+  COMMAND ${PERFINT_CLANG} -O2 -g -fopenmp -fPIC -c ${CMAKE_CURRENT_SOURCE_DIR}/shapes.cpp -o clang.o
+  COMMAND ${CMAKE_C_COMPILER} -shared clang.o -o clang.so)
+add_custom_target(symbols_clang ALL DEPENDS clang.so)
+add_dependencies(symbols_programs symbols_clang)
