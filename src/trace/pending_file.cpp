@@ -13,7 +13,7 @@
 
 namespace perfint::trace {
 
-PendingFile::PendingFile(const std::filesystem::path& destination) {
+PendingFile::PendingFile(const std::filesystem::path& destination) : destination_(destination) {
   // Processes on other hosts may have the same pid. mkstemp would make the file private to its owner.
   for (int attempt = 0;; ++attempt) {
     path_ = destination.parent_path() / fmt::format(".perfint-{}-{}.tmp", getpid(), attempt);

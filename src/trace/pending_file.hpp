@@ -14,12 +14,14 @@ class PendingFile {
   ~PendingFile();
 
   const std::filesystem::path& path() const { return path_; }
+  const std::filesystem::path& destination() const { return destination_; }
 
   void replace(const std::filesystem::path& destination);
   /// False if the name is taken.
   bool claim(const std::filesystem::path& destination);
 
  private:
+  std::filesystem::path destination_;
   std::filesystem::path path_;
 };
 

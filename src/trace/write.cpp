@@ -3,7 +3,6 @@
 #include "trace/faults.hpp"
 #include "trace/hdf5/layout.hpp"
 #include "trace/hdf5/write_tables.hpp"
-#include "trace/pending_file.hpp"
 
 namespace perfint::trace {
 namespace {
@@ -43,17 +42,22 @@ hdf5::Handle create_file(const std::filesystem::path& path, hdf5::Buffering buff
 }  // namespace
 
 void write_trace(const Trace& trace, const std::filesystem::path& path) {
-  writing(path, [&] {
-    hdf5::Handle file = create_file(path, hdf5::Buffering::whole_file);
+  PendingFile pending(path);
+  write_trace(trace, pending);
+  pending.replace(path);
+}
+
+void write_trace(const Trace& trace, const PendingFile& pending) {
+  writing(pending.destination(), [&] {
+    hdf5::Handle file = create_file(pending.path(), hdf5::Buffering::whole_file);
     hdf5::write_tables(trace, file);
     file.close();
   });
 }
 
 struct MergedWriter::State {
-  explicit State(const std::filesystem::path& destination) : path(destination), pending(destination) {}
+  explicit State(const std::filesystem::path& destination) : pending(destination) {}
 
-  std::filesystem::path path;
   PendingFile pending;
   hdf5::Handle file;
   std::uint32_t processes = 0;
@@ -66,7 +70,7 @@ MergedWriter::MergedWriter(const std::filesystem::path& path) : state_(std::make
 MergedWriter::~MergedWriter() = default;
 
 void MergedWriter::add(const Trace& trace) {
-  writing(state_->path, [&] {
+  writing(state_->pending.destination(), [&] {
     const std::string name = hdf5::process_group(state_->processes++);
     hdf5::Handle group(
         H5Gcreate2(state_->file, name.c_str(), H5P_DEFAULT, group_properties(H5P_GROUP_CREATE), H5P_DEFAULT));
@@ -76,11 +80,11 @@ void MergedWriter::add(const Trace& trace) {
 }
 
 void MergedWriter::finish() {
-  writing(state_->path, [&] {
+  writing(state_->pending.destination(), [&] {
     write_attribute(state_->file, hdf5::processes_attribute, state_->processes);
     state_->file.close();
   });
-  state_->pending.replace(state_->path);
+  state_->pending.replace(state_->pending.destination());
 }
 
 }  // namespace perfint::trace

@@ -84,7 +84,7 @@ Packed pack_journal(const fs::path& journal) {
 
   const fs::path stem = journal.parent_path() / journal.stem();
   trace::PendingFile pending(stem.string() + trace::trace_extension);
-  trace::write_trace(trace, pending.path());
+  trace::write_trace(trace, pending);
   Packed packed{publish(pending, trace, stem), JournalFate::removed};
 
   if (!trace.fact(trace::journal::damaged_fact).empty()) {

@@ -8,6 +8,8 @@ perfint_symbols_library(gcc_dwarf4 shapes.cpp OPTIONS -fopenmp -gdwarf-4 -fcf-pr
 perfint_symbols_library(gfortran heat.f90 OPTIONS -fopenmp)
 perfint_symbols_library(discarded discarded.c OPTIONS -ffunction-sections LINK -Wl,--gc-sections)
 
+perfint_test_program(no_locks SHARED SOURCES no_locks.c)
+
 find_program(PERFINT_CLANG NAMES clang++-19 clang++ REQUIRED)
 add_custom_command(OUTPUT clang.so DEPENDS shapes.cpp
   COMMAND ${PERFINT_CLANG} -O2 -g -fopenmp -fPIC -c ${CMAKE_CURRENT_SOURCE_DIR}/shapes.cpp -o clang.o

@@ -37,54 +37,54 @@ Trace random_trace(std::size_t rows, std::size_t longest_text) {
 }
 
 TEST(TraceFiles, EveryCellOfEveryTableComesBack) {
-  const Scratch scratch;
+  const Job job;
   for (const std::size_t rows : {0, 1, 700}) {
     const Trace trace = random_trace(rows, 30);
-    write_trace(trace, scratch / "a.h5");
-    write_journal(trace, scratch / "a.journal");
-    EXPECT_TRUE(contents(read_trace(scratch / "a.h5")) == contents(trace)) << rows;
-    EXPECT_TRUE(contents(read_trace(scratch / "a.journal")) == contents(trace)) << rows;
+    write_trace(trace, job.folder() / "a.h5");
+    write_journal(trace, job.folder() / "a.journal");
+    EXPECT_TRUE(contents(read_trace(job.folder() / "a.h5")) == contents(trace)) << rows;
+    EXPECT_TRUE(contents(read_trace(job.folder() / "a.journal")) == contents(trace)) << rows;
   }
 }
 
 TEST(TraceFiles, ATableOfSeveralChunksComesBack) {
   TraceBuilder builder;
   for (int index = 0; index < 5000; ++index) builder.location(std::string(index % 1000, 'x') + std::to_string(index));
-  const Scratch scratch;
-  write_trace(builder.trace(), scratch / "a.h5");
-  EXPECT_TRUE(contents(read_trace(scratch / "a.h5")) == contents(builder.trace()));
+  const Job job;
+  write_trace(builder.trace(), job.folder() / "a.h5");
+  EXPECT_TRUE(contents(read_trace(job.folder() / "a.h5")) == contents(builder.trace()));
 }
 
 TEST(TraceFiles, EqualStringsComeBackAsEqualText) {
   Trace trace = small_trace();
   trace.add_note("MPI_Allreduce");
-  const Scratch scratch;
-  write_trace(trace, scratch / "a.h5");
-  const Trace read = read_trace(scratch / "a.h5");
+  const Job job;
+  write_trace(trace, job.folder() / "a.h5");
+  const Trace read = read_trace(job.folder() / "a.h5");
   EXPECT_EQ(read.rows<Note>().at(0).note, read.rows<Node>().at(2).routine);
 }
 
 TEST(TraceFiles, ContentTellsTheFormatAndTheNameDoesNot) {
-  const Scratch scratch;
-  write_trace(small_trace(1), scratch / "a.journal");
-  write_journal(small_trace(0), scratch / "b.h5");
-  EXPECT_EQ(read_trace(scratch / "a.journal").process().rank, 1);
-  EXPECT_EQ(read_trace(scratch / "b.h5").process().rank, 0);
+  const Job job;
+  write_trace(small_trace(1), job.folder() / "a.journal");
+  write_journal(small_trace(0), job.folder() / "b.h5");
+  EXPECT_EQ(read_trace(job.folder() / "a.journal").process().rank, 1);
+  EXPECT_EQ(read_trace(job.folder() / "b.h5").process().rank, 0);
 }
 
 TEST(TraceFiles, WhatIsNoTraceIsRefusedWithItsCause) {
-  const Scratch scratch;
-  write_trace(small_trace(), scratch / "a.h5");
-  const std::string whole = bytes_of(scratch / "a.h5");
-  mkfifo((scratch / "fifo").c_str(), 0600);
+  const Job job;
+  write_trace(small_trace(), job.folder() / "a.h5");
+  const std::string whole = read_file(job.folder() / "a.h5");
+  mkfifo((job.folder() / "fifo").c_str(), 0600);
   ::testing::internal::CaptureStderr();
-  EXPECT_THAT(refusal(scratch / "absent.h5"), HasSubstr("absent.h5: No such file"));
-  EXPECT_THAT(refusal(scratch / "."), HasSubstr("is a folder"));
-  EXPECT_THAT(refusal(scratch / "fifo"), HasSubstr("not a perfint trace"));
-  EXPECT_THAT(refusal(scratch.write("empty.h5", "")), HasSubstr("is empty"));
-  EXPECT_THAT(refusal(scratch.write("short.h5", "abc")), HasSubstr("not a perfint trace"));
-  EXPECT_THAT(refusal(scratch.write("text.h5", "rank,time\n0,1\n")), HasSubstr("not a perfint trace"));
-  EXPECT_THAT(refusal(scratch.write("half.h5", whole.substr(0, whole.size() / 2))), HasSubstr("half.h5 is damaged"));
+  EXPECT_THAT(refusal(job.folder() / "absent.h5"), HasSubstr("absent.h5: No such file"));
+  EXPECT_THAT(refusal(job.folder() / "."), HasSubstr("is a folder"));
+  EXPECT_THAT(refusal(job.folder() / "fifo"), HasSubstr("not a perfint trace"));
+  EXPECT_THAT(refusal(job.write("empty.h5", "")), HasSubstr("is empty"));
+  EXPECT_THAT(refusal(job.write("short.h5", "abc")), HasSubstr("not a perfint trace"));
+  EXPECT_THAT(refusal(job.write("text.h5", "rank,time\n0,1\n")), HasSubstr("not a perfint trace"));
+  EXPECT_THAT(refusal(job.write("half.h5", whole.substr(0, whole.size() / 2))), HasSubstr("half.h5 is damaged"));
   EXPECT_EQ(::testing::internal::GetCapturedStderr(), "");
 }
 
@@ -105,30 +105,30 @@ TEST(TraceFiles, IndicesOutOfRangeAreDamage) {
       {"open_calls", [](Trace& trace) { trace.rows<OpenCall>() = {{.site = 2}}; }},
       {"timed_calls", [](Trace& trace) { trace.rows<TimedCall>() = {{.thread = 1}}; }},
   };
-  const Scratch scratch;
+  const Job job;
   for (const auto& [table, spoil] : faults) {
     Trace trace = small_trace();
     spoil(trace);
-    write_trace(trace, scratch / "a.h5");
-    write_journal(trace, scratch / "a.journal");
-    EXPECT_THAT(refusal(scratch / "a.h5"), HasSubstr(std::string("table ") + table));
-    EXPECT_THAT(refusal(scratch / "a.journal"), HasSubstr(std::string("table ") + table));
+    write_trace(trace, job.folder() / "a.h5");
+    write_journal(trace, job.folder() / "a.journal");
+    EXPECT_THAT(refusal(job.folder() / "a.h5"), HasSubstr(std::string("table ") + table));
+    EXPECT_THAT(refusal(job.folder() / "a.journal"), HasSubstr(std::string("table ") + table));
   }
 }
 
 TEST(TraceFiles, AFlippedBitIsRefusedOrChangesNothing) {
-  TraceBuilder builder(0, 1);
-  for (int index = 0; index < 600; ++index) builder.spend("main;f" + std::to_string(index), index);
-  const Scratch scratch;
-  write_trace(builder.trace(), scratch / "a.h5");
-  const std::string whole = bytes_of(scratch / "a.h5");
+  TraceBuilder builder;
+  for (int index = 0; index < 600; ++index) builder.stack("main;f" + std::to_string(index), index);
+  const Job job;
+  write_trace(builder.trace(), job.folder() / "a.h5");
+  const std::string whole = read_file(job.folder() / "a.h5");
   const std::string expected = contents(builder.trace());
   std::mt19937 random(1);
   std::vector<std::filesystem::path> copies;
   for (int copy = 0; copy < 150; ++copy) {
     std::string bytes = whole;
     bytes[random() % bytes.size()] ^= static_cast<char>(1 << random() % 8);
-    copies.push_back(scratch.write(std::to_string(copy), bytes));
+    copies.emplace_back(job.write(std::to_string(copy), bytes));
   }
   std::size_t refused = 0;
   read_traces(
@@ -138,8 +138,8 @@ TEST(TraceFiles, AFlippedBitIsRefusedOrChangesNothing) {
 }
 
 TEST(TraceFiles, AFolderThatIsNotThereIsNamedAsTheCause) {
-  const Scratch scratch;
-  EXPECT_THAT([&] { write_trace(small_trace(), scratch / "absent/a.h5"); },
+  const Job job;
+  EXPECT_THAT([&] { write_trace(small_trace(), job.folder() / "absent/a.h5"); },
               ::testing::ThrowsMessage<UserError>(HasSubstr("absent/a.h5: No such file")));
 }
 

@@ -61,8 +61,8 @@ std::size_t records_read(const std::filesystem::path& path) {
 
 TEST(Journal, CutAtAnyByteItGivesExactlyTheWholeRecords) {
   const GrowingJournal whole(4);
-  const Scratch scratch;
-  const auto path = scratch.write("j", whole.bytes);
+  const Job job;
+  const auto path = job.write("j", whole.bytes);
   for (std::size_t size = whole.bytes.size() + 1; size-- > 0;) {
     std::filesystem::resize_file(path, size);
     ASSERT_EQ(records_read(path), whole.records_before(size)) << size;
@@ -70,7 +70,7 @@ TEST(Journal, CutAtAnyByteItGivesExactlyTheWholeRecords) {
 }
 
 TEST(Journal, CorruptedAnywhereItGivesExactlyTheRecordsBefore) {
-  const Scratch scratch;
+  const Job job;
   std::mt19937 random(4);
   for (int trial = 0; trial < 500; ++trial) {
     GrowingJournal spoilt(1 + random() % 8);
@@ -78,18 +78,18 @@ TEST(Journal, CorruptedAnywhereItGivesExactlyTheRecordsBefore) {
     spoilt.bytes[first] ^= static_cast<char>(1 + random() % 255);
     const std::size_t end = std::min<std::size_t>(spoilt.bytes.size(), first + random() % 40);
     for (std::size_t at = first + 1; at < end; ++at) spoilt.bytes[at] = static_cast<char>(random());
-    ASSERT_EQ(records_read(scratch.write(std::to_string(trial), spoilt.bytes)), spoilt.records_before(first)) << trial;
+    ASSERT_EQ(records_read(job.write(std::to_string(trial), spoilt.bytes)), spoilt.records_before(first)) << trial;
   }
 }
 
 TEST(Journal, DamageBeforeTheEndIsNotedAndATornTailIsNot) {
-  const Scratch scratch;
+  const Job job;
   GrowingJournal three(3);
-  EXPECT_TRUE(read_trace(scratch.write("zeros", three.bytes + std::string(4096, '\0'))).rows<Note>().empty());
+  EXPECT_TRUE(read_trace(job.write("zeros", three.bytes + std::string(4096, '\0'))).rows<Note>().empty());
   ++three.bytes[three.ends[2] - 1];
-  EXPECT_TRUE(read_trace(scratch.write("torn", three.bytes)).rows<Note>().empty());
+  EXPECT_TRUE(read_trace(job.write("torn", three.bytes)).rows<Note>().empty());
   ++three.bytes[three.ends[1] - 1];
-  const Trace trace = read_trace(scratch.write("spoilt", three.bytes));
+  const Trace trace = read_trace(job.write("spoilt", three.bytes));
   EXPECT_EQ(trace.fact(journal::damaged_fact), "1");
   EXPECT_THAT(trace.text(trace.rows<Note>().at(0).note), ::testing::HasSubstr("damaged after record 1"));
 }
@@ -99,8 +99,8 @@ TEST(Journal, RowsOfOtherReleasesAndUnknownTablesAreRead) {
   const std::string longer =
       patch("timeline", {{}, sizeof(TimelineBucket) + 4, 3, 2, 1}, raw(TimelineBucket{.written_bytes = 7}) + "more");
   const std::string unknown = patch("of_a_later_release", {{}, 3, 1, 0, 1}, "abc");
-  const Scratch scratch;
-  const Trace trace = read_trace(scratch.write("j", file_header + first_record + record(shorter + unknown + longer)));
+  const Job job;
+  const Trace trace = read_trace(job.write("j", file_header + first_record + record(shorter + unknown + longer)));
   const auto& rows = trace.rows<TimelineBucket>();
   ASSERT_EQ(rows.size(), 3U);
   EXPECT_EQ(raw(rows[1]), raw(TimelineBucket{.own_ns = 6}));
@@ -108,13 +108,13 @@ TEST(Journal, RowsOfOtherReleasesAndUnknownTablesAreRead) {
 }
 
 TEST(Journal, ATableMayShrink) {
-  const Scratch scratch;
+  const Job job;
   const std::string shrink = record(patch("timeline", {{}, sizeof(TimelineBucket), 1, 0, 0}, ""));
-  EXPECT_EQ(read_trace(scratch.write("j", GrowingJournal(3).bytes + shrink)).rows<TimelineBucket>().size(), 1U);
+  EXPECT_EQ(read_trace(job.write("j", GrowingJournal(3).bytes + shrink)).rows<TimelineBucket>().size(), 1U);
 }
 
 TEST(Journal, SizesThatTheRecordDoesNotBackAreDamage) {
-  const Scratch scratch;
+  const Job job;
   for (const std::string& payload : {
            patch("strings", {{}, 1, 4'000'000'000, 0, 1}, "x"),
            patch("samples", {{}, 32, 100'000, 0, 0}, ""),
@@ -124,13 +124,13 @@ TEST(Journal, SizesThatTheRecordDoesNotBackAreDamage) {
            patch("notes", {{}, 4, 1, 0xffffffff, 2}, "12345678"),
            std::string("half a patch"),
        }) {
-    EXPECT_THAT(refusal(scratch.write("j", file_header + first_record + record(payload))), ::testing::HasSubstr("is damaged"));
+    EXPECT_THAT(refusal(job.write("j", file_header + first_record + record(payload))), ::testing::HasSubstr("is damaged"));
   }
 }
 
 TEST(Journal, ANewerFormatIsRefused) {
-  const Scratch scratch;
-  EXPECT_THAT(refusal(scratch.write("j", raw(journal::Header{journal::magic, 99}) + first_record)),
+  const Job job;
+  EXPECT_THAT(refusal(job.write("j", raw(journal::Header{journal::magic, 99}) + first_record)),
               ::testing::HasSubstr("has trace format 99"));
 }
 

@@ -4,45 +4,21 @@
 
 #include <cstring>
 #include <filesystem>
-#include <fstream>
 #include <random>
-#include <sstream>
 #include <string>
 
-#include "trace/builder.hpp"
+#include "support/job.hpp"
+#include "trace_builder/trace_builder.hpp"
 #include "trace/read.hpp"
 #include "trace/schema.hpp"
+#include "trace/symbols/elf_file.hpp"
 #include "trace/write.hpp"
 
 namespace perfint::trace::samples {
 
-/// A folder of the test's own.
-class Scratch {
- public:
-  Scratch() {
-    std::string pattern = std::filesystem::temp_directory_path() / "perfint-trace-XXXXXX";
-    path_ = mkdtemp(pattern.data());
-  }
-  Scratch(const Scratch&) = delete;
-  Scratch& operator=(const Scratch&) = delete;
-  ~Scratch() { std::filesystem::remove_all(path_); }
-
-  std::filesystem::path operator/(const std::string& name) const { return path_ / name; }
-
-  std::filesystem::path write(const std::string& name, std::string_view bytes) const {
-    std::ofstream(path_ / name, std::ios::binary) << bytes;
-    return path_ / name;
-  }
-
- private:
-  std::filesystem::path path_;
-};
-
-inline std::string bytes_of(const std::filesystem::path& path) {
-  std::ostringstream bytes;
-  bytes << std::ifstream(path, std::ios::binary).rdbuf();
-  return bytes.str();
-}
+using testing::Job;
+using testing::read_file;
+using testing::TraceBuilder;
 
 /// Every cell, with strings in place of their offsets, so that equal traces give equal results.
 inline std::string contents(const Trace& trace) {
@@ -67,7 +43,23 @@ inline std::string contents(const Trace& trace) {
 }
 
 inline Trace small_trace(std::int32_t rank = 0, std::int32_t ranks = 2) {
-  return TraceBuilder(rank, ranks).spend("main;solve;MPI_Allreduce", 2'000'000'000).spend("main;solve", 1'000'000'000).trace();
+  return TraceBuilder().rank(rank, ranks).stack("main;solve;MPI_Allreduce", 2).stack("main;solve", 1).build();
+}
+
+/// As a journal has it: a location with no name for each byte of the library's code.
+inline Trace trace_of_library(const std::string& path, std::int32_t rank = 0, std::int32_t ranks = 1) {
+  Trace trace = TraceBuilder().rank(rank, ranks).build();
+  const auto file = ElfFile::open(path);
+  trace.rows<Process>()[0].start_unix_ns = file->modified_unix_ns();
+  trace.rows<Fact>().clear();
+  trace.rows<Module>() = {{trace.add_text(path), trace.add_text(file->build_id()), Text::empty, no_row}};
+  for (const ElfFile::Section& section : file->sections()) {
+    if ((section.header.sh_flags & SHF_EXECINSTR) == 0) continue;
+    for (std::uint64_t offset = 0; offset < section.header.sh_size; ++offset) {
+      trace.rows<Location>().push_back({section.header.sh_addr + offset, 0, Text::empty});
+    }
+  }
+  return trace;
 }
 
 /// The message with which the file is refused.

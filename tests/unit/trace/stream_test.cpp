@@ -14,10 +14,10 @@ using ::testing::ElementsAre;
 class Stream : public ::testing::TestWithParam<unsigned> {
  protected:
   Stream() {
-    for (const char* name : {"0.h5", "1.journal", "junk", "merged.h5", "6.h5", "7.h5"}) paths.push_back(scratch / name);
-    for (const int rank : {0, 6, 7}) write_trace(small_trace(rank, 8), scratch / (std::to_string(rank) + ".h5"));
+    for (const char* name : {"0.h5", "1.journal", "junk", "merged.h5", "6.h5", "7.h5"}) paths.push_back(job.folder() / name);
+    for (const int rank : {0, 6, 7}) write_trace(small_trace(rank, 8), job.folder() / (std::to_string(rank) + ".h5"));
     write_journal(small_trace(1, 8), paths[1]);
-    scratch.write("junk", "junk");
+    job.write("junk", "junk");
     MergedWriter merged(paths[3]);
     for (const int rank : {2, 3, 4, 5}) merged.add(small_trace(rank, 8));
     merged.finish();
@@ -40,7 +40,7 @@ class Stream : public ::testing::TestWithParam<unsigned> {
     return seen;
   }
 
-  Scratch scratch;
+  Job job;
   std::vector<std::filesystem::path> paths;
 };
 
@@ -73,9 +73,9 @@ TEST_P(Stream, AnExceptionFromTheCallerLeavesNoWorker) {
 INSTANTIATE_TEST_SUITE_P(Workers, Stream, ::testing::Values(1, 3));
 
 TEST(MergedFile, IsAbsentUnlessFinished) {
-  const Scratch scratch;
-  MergedWriter(scratch / "merged.h5").add(small_trace());
-  EXPECT_TRUE(std::filesystem::is_empty(scratch / "."));
+  const Job job;
+  MergedWriter(job.folder() / "merged.h5").add(small_trace());
+  EXPECT_TRUE(std::filesystem::is_empty(job.folder() / "."));
 }
 
 }  // namespace

@@ -1,0 +1,78 @@
+#include "analyze/merge/share.hpp"
+
+#include <array>
+#include <charconv>
+#include <cstdlib>
+#include <optional>
+
+#include <fmt/core.h>
+
+#include "common/user_error.hpp"
+
+namespace perfint::analyze {
+namespace {
+
+std::optional<std::uint32_t> whole_number(std::string_view text) {
+  std::uint32_t number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
+}
+
+std::optional<std::uint32_t> number_in_variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? whole_number(value) : std::nullopt;
+}
+
+std::filesystem::path part_path(const std::filesystem::path& whole, std::string_view part, std::size_t parts) {
+  return whole.parent_path() /
+         fmt::format("{}.part-{}-of-{}{}", whole.stem().string(), part, parts, whole.extension().string());
+}
+
+}  // namespace
+
+MergeShare MergeShare::from_launcher() {
+  // Slurm comes last, since mpirun starts its daemons with srun. SLURM_NTASKS would be set in a batch script too.
+  constexpr std::array<std::array<const char*, 2>, 3> launchers{{{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
+                                                                 {"PMI_RANK", "PMI_SIZE"},
+                                                                 {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"}}};
+  for (const auto& [rank_variable, size_variable] : launchers) {
+    const auto rank = number_in_variable(rank_variable);
+    const auto size = number_in_variable(size_variable);
+    if (rank && size && *rank < *size) return {*rank, *size};
+  }
+  return {};
+}
+
+MergeShare MergeShare::parse(std::string_view text) {
+  const std::size_t slash = text.find('/');
+  const auto part = whole_number(text.substr(0, slash));
+  const auto parts = slash == std::string_view::npos ? std::nullopt : whole_number(text.substr(slash + 1));
+  if (!part || !parts || *part == 0 || *part > *parts) {
+    throw UserError(fmt::format("--part cannot be '{}'", text), "give K/N with K from 1 to N, such as 2/8");
+  }
+  return {*part - 1, *parts};
+}
+
+std::filesystem::path MergeShare::output(const std::filesystem::path& whole) const {
+  return parts == 1 ? whole : part_path(whole, fmt::format("{:0{}}", index + 1, std::to_string(parts).size()), parts);
+}
+
+std::filesystem::path MergeShare::all_outputs(const std::filesystem::path& whole) const {
+  return part_path(whole, "*", parts);
+}
+
+std::vector<std::filesystem::path> MergeShare::inputs(std::vector<std::filesystem::path> files,
+                                                      const std::filesystem::path& whole) const {
+  if (parts == 1) return files;
+  // All must divide the same list, even if some have already put their parts into the run's folder.
+  const std::string pattern = all_outputs(whole).filename();
+  const std::string_view start = std::string_view(pattern).substr(0, pattern.rfind('*'));
+  const std::string_view end = std::string_view(pattern).substr(start.size() + 1);
+  std::erase_if(files, [&](const std::filesystem::path& file) {
+    const std::string name = file.filename();
+    return name.starts_with(start) && name.ends_with(end);
+  });
+  return {files.begin() + files.size() * index / parts, files.begin() + files.size() * (index + 1) / parts};
+}
+
+}  // namespace perfint::analyze
