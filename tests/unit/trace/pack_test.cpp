@@ -8,10 +8,10 @@
 namespace perfint::trace::samples {
 namespace {
 
-using testing::Outcome;
-using testing::Words;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
+using testing::Outcome;
+using testing::Words;
 
 class Pack : public ::testing::Test {
  protected:
@@ -47,7 +47,8 @@ class Pack : public ::testing::Test {
 
 TEST_F(Pack, AtExitItNeedsNoEnvironmentAndNamesFunctions) {
   write_journal(trace_of_library(testing::program("symbols/gcc.so"), 3, 4), run / "app-host-1.journal");
-  const Outcome outcome = job.run({"env", "-i", testing::built("bin/perfint-pack"), "--at-exit", run / "app-host-1.journal"});
+  const Outcome outcome =
+      job.run({"env", "-i", testing::built("bin/perfint-pack"), "--at-exit", run / "app-host-1.journal"});
   EXPECT_EQ(outcome.status, 0) << outcome;
   EXPECT_EQ(outcome.out + outcome.err, "");
   ASSERT_THAT(files(), ElementsAre("rank-3.h5"));
@@ -118,7 +119,9 @@ TEST_F(Pack, WithNoRoomToWriteTheJournalStaysAndNothingElse) {
 
 TEST_F(Pack, WritingAndReadingWorkWhereLocksFail) {
   for (const char* error : {"524", "37"}) {
-    const testing::Variables no_locks{{"LD_PRELOAD", testing::program("symbols/no_locks.so")}, {"LOCK_ERROR", error}};
+    const testing::Variables no_locks{{"LD_PRELOAD", testing::program("symbols/no_locks.so")},
+                                      {"LOCK_ERROR", error},
+                                      {"HDF5_USE_FILE_LOCKING", "TRUE"}};
     write_journal(small_trace(0, 1), run / "a.journal");
     EXPECT_EQ(pack({}, no_locks).status, 0);
     EXPECT_EQ(job.run({testing::built("bin/perf-analyze"), "merge", "-o", "all.h5"}, no_locks).status, 0);
@@ -134,13 +137,16 @@ TEST_F(Pack, StockToolsReadTheTrace) {
   pack();
   const Outcome dump = job.run({"h5dump", run / "rank-0.h5"});
   EXPECT_EQ(dump.status, 0);
-  EXPECT_THAT(dump.out, ::testing::AllOf(HasSubstr("\"step999\""), HasSubstr("\"MPI_Send\""), HasSubstr("DATASET \"samples\"")));
-  const Outcome example = job.run({"/usr/bin/python3", testing::source("share/examples/read_trace.py"), run / "rank-0.h5"});
+  EXPECT_THAT(dump.out,
+              ::testing::AllOf(HasSubstr("\"step999\""), HasSubstr("\"MPI_Send\""), HasSubstr("DATASET \"samples\"")));
+  const Outcome example =
+      job.run({"/usr/bin/python3", testing::source("share/examples/read_trace.py"), run / "rank-0.h5"});
   EXPECT_THAT(example.out, HasSubstr("3.000 s  solve\n    2.000 s  MPI_Send\n")) << example;
 }
 
 TEST_F(Pack, FilesOfOtherReleasesAndProgramsAreToldApart) {
-  for (const char* name : {"newer.h5", "columns.h5", "wrong.h5", "huge.h5"}) write_trace(small_trace(), job.folder() / name);
+  for (const char* name : {"newer.h5", "columns.h5", "wrong.h5", "huge.h5"})
+    write_trace(small_trace(), job.folder() / name);
   ASSERT_EQ(python(R"(
 import h5py, numpy
 with h5py.File("newer.h5", "a") as f: f.attrs["format_version"] = 99
@@ -150,7 +156,9 @@ with h5py.File("columns.h5", "a") as f:
     f["later_table"] = [1]
 with h5py.File("wrong.h5", "a") as f: f["timeline"] = numpy.zeros(1, [("cpu_ns", "f8")])
 with h5py.File("huge.h5", "a") as f: f.create_dataset("timeline", (1 << 40,), [("cpu_ns", "u8")], chunks=(8,))
-)").err, "");
+)")
+                .err,
+            "");
   EXPECT_THAT(refusal(job.folder() / "newer.h5"), HasSubstr("has trace format 99"));
   EXPECT_THAT(refusal(job.folder() / "foreign.h5"), HasSubstr("not a perfint trace"));
   EXPECT_THAT(refusal(job.folder() / "wrong.h5"), HasSubstr("column cpu_ns of table timeline has the wrong type"));

@@ -8,11 +8,11 @@
 #include <string>
 
 #include "support/job.hpp"
-#include "trace_builder/trace_builder.hpp"
 #include "trace/read.hpp"
 #include "trace/schema.hpp"
 #include "trace/symbols/elf_file.hpp"
 #include "trace/write.hpp"
+#include "trace_builder/trace_builder.hpp"
 
 namespace perfint::trace::samples {
 
@@ -43,7 +43,9 @@ inline std::string contents(const Trace& trace) {
 }
 
 inline Trace small_trace(std::int32_t rank = 0, std::int32_t ranks = 2) {
-  return TraceBuilder().rank(rank, ranks).stack("main;solve;MPI_Allreduce", 2).stack("main;solve", 1).build();
+  Trace trace = TraceBuilder().rank(rank, ranks).stack("main;solve;MPI_Allreduce", 2).stack("main;solve", 1).build();
+  trace.rows<Process>()[0].pid = trace.rows<Thread>()[0].tid = 100 + rank;
+  return trace;
 }
 
 /// As a journal has it: a location with no name for each byte of the library's code.

@@ -60,7 +60,8 @@ TEST(FunctionNames, AgreeWithObjdumpOnEveryCallTargetAndStub) {
     std::istringstream listing(job.run({"objdump", "-d", testing::program(library)}).out);
     std::size_t compared = 0;
     for (std::string line; std::getline(listing, line);) {
-      if (!line.ends_with("@plt>:") && !(line.ends_with(">:") && line.find("<_ZN8geometry") != std::string::npos)) continue;
+      if (!line.ends_with("@plt>:") && !(line.ends_with(">:") && line.find("<_ZN8geometry") != std::string::npos))
+        continue;
       if (line.find("-0x") != std::string::npos) continue;
       const auto location = std::find_if(locations.begin(), locations.end(), [&](const Location& row) {
         return row.address == std::stoull(line, nullptr, 16) + 1;
@@ -96,7 +97,7 @@ TEST(FunctionNames, StrippedCodeIsNamedOnlyFromItsOwnDebugFile) {
     name_functions(linked);
     for (std::size_t row = 0; row < bare.rows<Location>().size(); ++row) {
       const std::string_view name = bare.text(bare.rows<Location>()[row].function);
-      if (!name.empty()) EXPECT_EQ(name, linked.text(linked.rows<Location>()[row].function));
+      EXPECT_TRUE(name.empty() || name == linked.text(linked.rows<Location>()[row].function)) << name;
     }
     EXPECT_THAT(names_in(bare), Contains("the_public_name_of_it"));
     EXPECT_THAT(names_in(bare), Not(Contains("only_in_symtab")));
@@ -118,7 +119,8 @@ TEST(FunctionNames, ARebuiltOrMissingFileGivesNotesAndNoNamesOrLines) {
       std::filesystem::copy(testing::program("symbols/" + library), path);
       Trace trace = trace_of_library(path);
       if (rebuilt && library == "gcc.so") {
-        std::filesystem::copy(testing::program("symbols/clang.so"), path, std::filesystem::copy_options::overwrite_existing);
+        std::filesystem::copy(testing::program("symbols/clang.so"), path,
+                              std::filesystem::copy_options::overwrite_existing);
       } else if (rebuilt) {  // it has no build-id
         std::filesystem::last_write_time(path, std::filesystem::last_write_time(path) + std::chrono::hours(1));
       } else {
@@ -129,7 +131,8 @@ TEST(FunctionNames, ARebuiltOrMissingFileGivesNotesAndNoNamesOrLines) {
       EXPECT_THAT(names_in(trace), ElementsAre(""));
       EXPECT_TRUE(trace.rows<SourceFrame>().empty());
       ASSERT_EQ(trace.rows<Note>().size(), 2U);
-      for (const Note& note : trace.rows<Note>()) EXPECT_THAT(trace.text(note.note), HasSubstr(rebuilt ? "rebuilt" : "missing"));
+      for (const Note& note : trace.rows<Note>())
+        EXPECT_THAT(trace.text(note.note), HasSubstr(rebuilt ? "rebuilt" : "missing"));
     }
   }
 }
@@ -161,9 +164,10 @@ TEST(SourceFrames, InlinedCallsLambdasAndParallelLoopsOfEachCompiler) {
 }
 
 TEST(SourceFrames, FortranProceduresBearTheirModulesName) {
-  EXPECT_THAT(stacks_in(testing::program("symbols/gfortran.so")),
-              IsSupersetOf({"heat::step::relax" + at("in relax", "heat.f90") + " heat::step" + at("calls relax", "heat.f90"),
-                            "heat::step" + at("in the parallel loop", "heat.f90")}));
+  EXPECT_THAT(
+      stacks_in(testing::program("symbols/gfortran.so")),
+      IsSupersetOf({"heat::step::relax" + at("in relax", "heat.f90") + " heat::step" + at("calls relax", "heat.f90"),
+                    "heat::step" + at("in the parallel loop", "heat.f90")}));
 }
 
 TEST(SourceFrames, DiscardedCodeLendsNoLines) {
