@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <limits>
 
@@ -47,6 +49,13 @@ inline constexpr std::uint16_t blas_workspace_query = 2;
 
 /// In a column that holds a dimension: the routine has none of that name, or the row does not keep it.
 inline constexpr std::int32_t no_dimension = std::numeric_limits<std::int32_t>::min();
+
+/// The upper bound of a dimension's bin.
+constexpr std::int32_t binned_dimension(std::int32_t dimension) noexcept {
+  if (dimension <= 0) return dimension == no_dimension ? dimension : std::max(dimension, -1);
+  const std::uint32_t bound = std::bit_ceil(static_cast<std::uint32_t>(dimension));
+  return static_cast<std::int32_t>(std::min<std::uint32_t>(bound, std::numeric_limits<std::int32_t>::max()));
+}
 
 /// In BlasCall::flops: the routine has no formula.
 inline constexpr double no_flops = -1;

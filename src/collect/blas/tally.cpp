@@ -1,0 +1,91 @@
+#include "collect/blas/tally.hpp"
+
+#include <algorithm>
+
+#include "collect/blas/table.hpp"
+#include "collect/clock.hpp"
+#include "collect/lock.hpp"
+#include "collect/notes.hpp"
+#include "collect/session.hpp"
+#include "collect/tables.hpp"
+#include "kernels/interface.hpp"
+#include "kernels/shape.hpp"
+
+namespace perfint::collect {
+namespace {
+
+double flops_of_calls(kernels::Routine routine, const kernels::Shape& shape, bool are_queries,
+                      const BlasCounts& added) noexcept {
+  if (routine.form() == kernels::Form::gemm_groups || routine.form() == kernels::Form::gemm_strided) {
+    return *kernels::flops(routine, {1, 1, 1}) * static_cast<double>(added.batch_products);
+  }
+  const auto each = kernels::flops(routine, shape);
+  if (!each) return trace::no_flops;
+  if (shape.m < 0 || shape.n < 0 || shape.k < 0) {
+    note("Some BLAS calls had a dimension that is negative or above 2,147,483,647. They count as no flops.");
+  }
+  return are_queries ? 0 : *each * static_cast<double>(added.time.calls);
+}
+
+void file_blas_counts(const BlasKey& key, const BlasCounts& added) noexcept {
+  const kernels::Routine routine(key.routine());
+  const kernels::Placement& placement = routine.placement(kernels::Convention::fortran);
+  const trace::BlasInterface interface = kernels::interface_of(routine, key.convention());
+  const RawShape raw = key.shape();
+  const bool is_mixed = (raw.flags & RawShape::mixed) != 0;
+
+  kernels::Shape shape{static_cast<std::int32_t>(raw.m), static_cast<std::int32_t>(raw.n),
+                       static_cast<std::int32_t>(raw.k)};
+  std::size_t options = 0;
+  for (; !is_mixed && options < shape.options.size() && placement.options[options] != placement.none; ++options) {
+    shape.options[options] = kernels::option_letter(static_cast<std::uint8_t>(raw.options >> (8 * options)),
+                                                    interface == trace::BlasInterface::cblas);
+  }
+  const auto dimension = [&](std::uint8_t position, std::int64_t value) {
+    return is_mixed || position == placement.none ? trace::no_dimension : static_cast<std::int32_t>(value);
+  };
+  add_blas_calls({
+      .routine = intern(routine.name()),
+      .interface = interface,
+      .detail = is_mixed ? trace::ShapeDetail::mixed : trace::ShapeDetail::exact,
+      .flags = static_cast<std::uint16_t>(raw.flags & ~RawShape::mixed),
+      .module = key.module(),
+      .site = call_site(key.return_address),
+      .context = key.context(),
+      .m = dimension(placement.m, shape.m),
+      .n = dimension(placement.n, shape.n),
+      .k = dimension(placement.k, shape.k),
+      .options = intern({shape.options.data(), options}),
+      .calls = added.time.calls,
+      .untimed_calls = added.time.untimed_calls,
+      .time_ns = duration_ns(added.time.ticks()),
+      .flops = flops_of_calls(routine, shape, (raw.flags & trace::blas_workspace_query) != 0, added),
+  });
+}
+
+}  // namespace
+
+BlasCounts* blas_counts(ThreadState& thread, const BlasKey& key) noexcept {
+  auto* tally = thread.existing<BlasTally>(PartId::blas);
+  if (!tally) {
+    const KeepErrno keep;
+    show_interest(Interest::made_call);
+    tally = thread.get<BlasTally>(PartId::blas);
+    if (!tally) {
+      warn("Memory ran out, so some BLAS calls were not counted.");
+      return nullptr;
+    }
+  }
+  if (BlasCounts* counts = tally->find_or_add(key)) return counts;
+  const Lock lock;
+  calibrate_ticks();
+  tally->harvest(file_blas_counts);
+  tally->clear();
+  return tally->find_or_add(key);
+}
+
+void harvest_blas(ThreadState& thread) noexcept {
+  if (auto* tally = thread.existing<BlasTally>(PartId::blas)) tally->harvest(file_blas_counts);
+}
+
+}  // namespace perfint::collect

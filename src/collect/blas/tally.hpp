@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstdint>
+
+#include "collect/blas/timing.hpp"
+#include "collect/tally.hpp"
+#include "collect/thread_state.hpp"
+#include "kernels/signature.hpp"
+#include "trace/rows/stacks.hpp"
+
+/// What one thread counts of its BLAS and LAPACK calls.
+namespace perfint::collect {
+
+/// A call's shape as its arguments gave it; a harvest makes sense of it.
+struct RawShape {
+  /// A flag besides those of trace::BlasCall: a batch of products of several shapes.
+  static constexpr std::uint32_t mixed = 4;
+
+  std::uint32_t m = 0, n = 0, k = 0;
+  std::uint32_t options = 0;  ///< a byte each, from the low end
+  std::uint32_t flags = 0;
+};
+
+/// Packed by hand, so that it is built in registers.
+struct BlasKey {
+  std::uint64_t return_address;
+  std::uint64_t m_and_n;
+  std::uint64_t k_and_options;
+  std::uint64_t rest;  ///< bits from the low end: context 32, routine 16, module 11, convention 2, flags 3
+
+  [[gnu::always_inline]] static BlasKey of(std::uint64_t return_address, const RawShape& shape, std::uint32_t context,
+                                           std::uint64_t routine, std::uint64_t module,
+                                           kernels::Convention convention) noexcept {
+    static_assert(trace::Module::capacity <= 1 << 11);
+    return {return_address, shape.m | std::uint64_t{shape.n} << 32, shape.k | std::uint64_t{shape.options} << 32,
+            context | routine << 32 | module << 48 | static_cast<std::uint64_t>(convention) << 59 |
+                std::uint64_t{shape.flags} << 61};
+  }
+
+  RawShape shape() const noexcept {
+    return {static_cast<std::uint32_t>(m_and_n), static_cast<std::uint32_t>(m_and_n >> 32),
+            static_cast<std::uint32_t>(k_and_options), static_cast<std::uint32_t>(k_and_options >> 32),
+            static_cast<std::uint32_t>(rest >> 61)};
+  }
+  std::uint32_t context() const noexcept { return static_cast<std::uint32_t>(rest); }
+  std::uint16_t routine() const noexcept { return static_cast<std::uint16_t>(rest >> 32); }
+  std::uint32_t module() const noexcept { return (rest >> 48) & 0x7ff; }
+  kernels::Convention convention() const noexcept { return static_cast<kernels::Convention>((rest >> 59) & 3); }
+};
+
+struct BlasCounts {
+  SampledTime time;
+  std::uint64_t batch_products;  ///< for a batch, the sum of m n k over its products
+};
+
+using BlasTally = Tally<BlasKey, BlasCounts, 512>;
+static_assert(sizeof(BlasTally) <= 96 << 10);
+
+/// For the thread itself; it makes room if it must. Null only if memory has run out. Valid until the next time.
+BlasCounts* blas_counts(ThreadState& thread, const BlasKey& key) noexcept;
+
+/// Holding the lock.
+void harvest_blas(ThreadState& thread) noexcept;
+
+}  // namespace perfint::collect

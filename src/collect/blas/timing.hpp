@@ -1,0 +1,56 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+namespace perfint::collect {
+
+/// The time of calls that are all alike. Reading the clock twice costs more than a small BLAS call, so once such calls
+/// have proved short only some are timed, and each of the others is given the mean of the latest that were.
+/// All-zero bytes are its empty state.
+struct SampledTime {
+  /// Times are kept in parts of a tick, which on some processors is longer than a call.
+  static constexpr std::uint64_t parts = 64;
+  static constexpr std::uint64_t first_timed_calls = 32;
+  static constexpr std::uint64_t widest_mean_gap = 128;
+  /// Calls are timed about once in this much of their own time.
+  static constexpr double ns_between_timings = 4000;
+  /// A short call that takes this long was interrupted, which says nothing about those around it.
+  static constexpr double interrupted_ns = 20'000;
+
+  std::uint64_t calls;
+  std::uint64_t untimed_calls;
+  std::uint64_t total_parts;
+  std::uint64_t typical_parts;
+  std::uint64_t next_timed_call;
+
+  std::uint64_t ticks() const noexcept { return (total_parts + parts / 2) / parts; }
+  bool may_skip_timing() const noexcept { return calls < next_timed_call; }
+
+  [[gnu::always_inline]] void count_untimed() noexcept {
+    ++calls;
+    ++untimed_calls;
+    total_parts += typical_parts;
+  }
+
+  /// For a call that has been counted. `random` keeps the timed calls out of step with any pattern of the program's.
+  void add_sample(std::uint64_t elapsed_parts, double ns_per_tick, std::uint64_t random) noexcept {
+    total_parts += elapsed_parts;
+    const double ns_per_part = ns_per_tick / parts;
+    if (calls <= first_timed_calls / 2) {
+      // The first calls find cold caches and unbound symbols.
+      typical_parts = calls <= 1 ? elapsed_parts : std::min(typical_parts, elapsed_parts);
+      return;
+    }
+    const bool was_long = static_cast<double>(elapsed_parts) * ns_per_part > interrupted_ns;
+    if (was_long) return;
+    typical_parts = (7 * typical_parts + elapsed_parts + 4) / 8;
+    if (calls < first_timed_calls) return;
+    const double typical_ns = std::max(static_cast<double>(typical_parts) * ns_per_part, 1.0);
+    const auto mean_gap = std::min(
+        {calls / first_timed_calls, widest_mean_gap, static_cast<std::uint64_t>(ns_between_timings / typical_ns)});
+    if (mean_gap > 1) next_timed_call = calls + ((random >> 32) * 2 * mean_gap >> 32);
+  }
+};
+
+}  // namespace perfint::collect

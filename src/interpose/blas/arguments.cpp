@@ -1,0 +1,83 @@
+#include "interpose/blas/arguments.hpp"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+
+#include "collect/memory.hpp"
+#include "interpose/blas/libraries.hpp"
+#include "kernels/symbol.hpp"
+
+namespace perfint::interpose::blas {
+namespace {
+
+enum class ComplexResult : std::uint8_t { unknown, returned, hidden };
+constinit std::array<std::atomic<ComplexResult>, trace::Module::capacity> complex_results{};
+
+/// These six arguments ask for an empty dot product in both conventions, and only one of them writes to the first.
+ComplexResult probe_complex_result(arch::Word function) noexcept {
+  const collect::KeepErrno keep;
+  using Integers = std::array<std::int64_t, 2>;
+  Integers n_or_result{-1, -1}, zero{}, one{1, 0};
+  reinterpret_cast<void (*)(void*, void*, void*, void*, void*, void*)>(function)(&n_or_result, &zero, &one, &one, &one,
+                                                                                 &one);
+  return n_or_result[0] == -1 ? ComplexResult::returned : ComplexResult::hidden;
+}
+
+bool is_strided(const Slot& slot) noexcept {
+  return kernels::Routine(slot.routine).form() == kernels::Form::gemm_strided;
+}
+
+/// The position of the last argument: a strided batch's size, or the sizes of the groups, which follow their count.
+std::size_t last_position(const Slot& slot) noexcept {
+  const kernels::Routine routine(slot.routine);
+  if (convention_of(slot) == kernels::Convention::fortran) return routine.parameters().size() - 1;
+  return kernels::Symbol{routine, convention_of(slot)}.integer_arguments() - 1;
+}
+
+std::int32_t batch_count(arch::Call& call, const Slot& slot) noexcept {
+  return static_cast<std::int32_t>(low_bytes<std::uint32_t>(call, last_position(slot) - (is_strided(slot) ? 0 : 1),
+                                                            convention_of(slot) != kernels::Convention::fortran));
+}
+
+std::uint64_t unless_negative(std::uint32_t value) noexcept { return std::max(static_cast<std::int32_t>(value), 0); }
+
+}  // namespace
+
+bool has_hidden_result(const Slot& slot) noexcept {
+  std::atomic<ComplexResult>& known = complex_results[slot.module];
+  if (known.load(std::memory_order_relaxed) == ComplexResult::unknown) known = probe_complex_result(slot.real);
+  return known.load(std::memory_order_relaxed) == ComplexResult::hidden;
+}
+
+void forget_hidden_result(std::uint32_t module) noexcept {
+  if (module < complex_results.size()) complex_results[module] = ComplexResult::unknown;
+}
+
+collect::RawShape batch_shape(arch::Call& call, const Slot& slot) noexcept {
+  const kernels::Placement& placement = kernels::Routine(slot.routine).placement(convention_of(slot));
+  if (is_strided(slot)) return shape_at(call, placement, convention_of(slot) != kernels::Convention::fortran);
+  if (batch_count(call, slot) != 1) return {.flags = collect::RawShape::mixed};
+  return shape_at(call, placement, false);
+}
+
+std::uint64_t batch_products(arch::Call& call, const Slot& slot) noexcept {
+  const std::uint64_t count = unless_negative(batch_count(call, slot));
+  if (is_strided(slot)) {
+    const collect::RawShape shape = batch_shape(call, slot);
+    return count * unless_negative(shape.m) * unless_negative(shape.n) * unless_negative(shape.k);
+  }
+  const kernels::Placement& at = kernels::Routine(slot.routine).placement(convention_of(slot));
+  const bool is_wide = (slot.variant & wide_variant) != 0 || (count > 1 && has_wide_integers(slot.module));
+  std::uint64_t products = 0;
+  for (std::size_t group = 0; group < count; ++group) {
+    const auto element = [&](std::size_t position) {
+      const auto* array = call.argument<const std::uint32_t*>(position);
+      return array ? unless_negative(array[is_wide ? 2 * group : group]) : 0;
+    };
+    products += element(at.m) * element(at.n) * element(at.k) * element(last_position(slot));
+  }
+  return products;
+}
+
+}  // namespace perfint::interpose::blas

@@ -1,0 +1,78 @@
+#include "interpose/loader/family.hpp"
+
+#include "collect/blas/tally.hpp"
+#include "collect/message.hpp"
+#include "collect/part.hpp"
+#include "interpose/blas/arguments.hpp"
+#include "interpose/blas/libraries.hpp"
+#include "interpose/blas/vendors.hpp"
+#include "interpose/blas/wrappers.hpp"
+#include "kernels/symbol.hpp"
+
+namespace perfint::interpose {
+namespace blas {
+namespace {
+
+/// The library being scanned, which is the one whose string table holds the symbol's name.
+Library library_naming(std::string_view symbol) {
+  struct Search {
+    std::uintptr_t address;
+    Library found;
+  } search{reinterpret_cast<std::uintptr_t>(symbol.data()), {}};
+  dl_iterate_phdr(
+      [](dl_phdr_info* loaded, std::size_t /*size*/, void* data) {
+        auto& wanted = *static_cast<Search*>(data);
+        if (loaded->dlpi_addr > wanted.address) return 0;
+        const ElfObject elf(*loaded);
+        if (elf.contains(wanted.address)) wanted.found.elf = elf;
+        return elf.contains(wanted.address) ? 1 : 0;
+      },
+      &search);
+  return search.found;
+}
+
+/// Any C library may have a `dcopy` or a `dmax` of its own, and some BLAS libraries give the bare names to a C
+/// interface. So such a name must be another name of the Fortran routine, or come from a library built throughout
+/// with no underscores. An extension's name must come from a whole BLAS.
+bool is_really_blas(std::string_view name, const kernels::Symbol& symbol) {
+  const bool is_extension =
+      symbol.routine.signature().is_extension && symbol.convention == kernels::Convention::fortran;
+  if (!symbol.is_bare && !is_extension) return true;
+  const Library library = library_naming(name);
+  if (library.elf.end() == 0 || (is_extension && !has_level3(library))) return false;
+  if (!symbol.is_bare) return true;
+
+  using Name = collect::FixedText<48>;
+  if (void* fortran = library.find(Name("%s%s_", symbol.routine.name(), symbol.is_wide ? "_64" : "").c_str())) {
+    return fortran == library.find(Name("%.*s", static_cast<int>(name.size()), name.data()).c_str());
+  }
+  const bool in_capitals = name[0] < 'a';
+  return library.find(in_capitals ? "XERBLA" : "xerbla") && library.find(in_capitals ? "LSAME" : "lsame");
+}
+
+Binding bind(std::string_view name) {
+  const auto symbol = kernels::parse_symbol(name);
+  if (!symbol || !is_really_blas(name, *symbol)) return {};
+  return {
+      .wrapper = wrapper_for(*symbol),
+      .routine = symbol->routine.id(),
+      .variant = static_cast<std::uint8_t>(static_cast<int>(symbol->convention) | (symbol->is_wide ? wide_variant : 0)),
+      .integer_arguments = static_cast<std::uint8_t>(symbol->integer_arguments()),
+      .has_float_arguments = symbol->has_float_arguments()};
+}
+
+void unloaded(std::uint32_t module) {
+  remove_library(module);
+  forget_hidden_result(module);
+}
+
+}  // namespace
+}  // namespace blas
+
+const Family blas_family{.bind = blas::bind, .loaded = blas::add_library, .unloaded = blas::unloaded};
+
+}  // namespace perfint::interpose
+
+const perfint::collect::Part perfint::collect::blas_part{.harvest_thread = harvest_blas,
+                                                         .finish = interpose::blas::identify_other_libraries,
+                                                         .forked = interpose::blas::stop_identifying_libraries};

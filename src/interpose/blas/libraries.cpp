@@ -1,0 +1,154 @@
+#include "interpose/blas/libraries.hpp"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <span>
+
+#include "collect/lock.hpp"
+#include "collect/notes.hpp"
+#include "collect/session.hpp"
+#include "collect/tables.hpp"
+#include "interpose/blas/vendors.hpp"
+#include "kernels/integer_width.hpp"
+#include "trace/rows/blas.hpp"
+
+namespace perfint::interpose::blas {
+namespace {
+
+/// Written during scans, and read by wrappers with no lock. It goes with the row of trace::BlasLibrary of its index.
+struct Loaded {
+  std::atomic<std::uintptr_t> start, bytes;  ///< no bytes once it has been unloaded
+  std::atomic<bool> awaits_call, awaits_version;
+  std::atomic<std::uint8_t> integer_bits;  ///< 0 until it has been asked
+  bool is_dedicated;
+  std::uint32_t module;
+  ElfObject elf;
+  Vendor vendor;
+  void* ddot;
+
+  bool contains(std::uintptr_t address) const noexcept {
+    return address - start.load(std::memory_order_relaxed) < bytes.load(std::memory_order_relaxed);
+  }
+};
+
+// Mapped when the first library comes, so that other processes pay nothing.
+using LoadedLibraries = std::array<Loaded, trace::BlasLibrary::capacity>;
+constinit LoadedLibraries* loaded_storage = nullptr;
+constinit std::atomic<std::size_t> loaded_count = 0;
+
+std::span<Loaded> loaded_libraries() noexcept {
+  const std::size_t count = loaded_count.load(std::memory_order_acquire);
+  return {count > 0 ? loaded_storage->data() : nullptr, count};
+}
+
+Loaded* loaded_as(std::uint32_t module) noexcept {
+  for (Loaded& library : loaded_libraries()) {
+    if (library.module == module) return &library;
+  }
+  return nullptr;
+}
+
+/// Holding the lock. A BLAS is named in preference to a layer above one, and then the best known.
+void name_main_library() {
+  const auto rows = collect::table<trace::BlasLibrary>.rows();
+  const auto merit = [](const trace::BlasLibrary& row) {
+    return std::array{row.has_level3 != 0, row.vendor != trace::Text::empty, row.version != trace::Text::empty};
+  };
+  const auto& best = *std::max_element(rows.begin(), rows.end(),
+                                       [&](const auto& one, const auto& other) { return merit(one) < merit(other); });
+  const trace::Text name =
+      best.vendor != trace::Text::empty ? best.vendor : collect::table<trace::Module>[best.module].path;
+  collect::set_fact("blas_library", collect::FixedText<256>("%s%s%s", collect::text_of(name),
+                                                            best.version != trace::Text::empty ? " " : "",
+                                                            collect::text_of(best.version)));
+}
+
+void identify(Loaded& library) {
+  if (!library.awaits_version.exchange(false)) return;
+  const Version version = ask_version(library.vendor);
+  const collect::Lock lock;
+  trace::BlasLibrary& row = collect::table<trace::BlasLibrary>[&library - loaded_storage->data()];
+  row.version = collect::intern(version.number);
+  row.configuration = collect::intern(version.configuration);
+  name_main_library();
+}
+
+}  // namespace
+
+void add_library(const Library& library, std::size_t rebound) {
+  if (rebound == 0) return;
+  collect::show_interest(collect::Interest::loaded_library);
+  if (!loaded_storage) loaded_storage = collect::map_zeroed<LoadedLibraries>();
+  auto& rows = collect::table<trace::BlasLibrary>;
+  trace::BlasLibrary* row = loaded_storage ? rows.find_or_add({.module = library.module}) : nullptr;
+  if (!row) {
+    collect::note("Too many libraries define BLAS routines. The calls that the last ones make are counted as well.");
+    return;
+  }
+  Loaded& loaded = (*loaded_storage)[rows.index_of(*row)];
+  loaded.module = library.module;
+  loaded.is_dedicated = is_dedicated(library);
+  loaded.elf = library.elf;
+  loaded.vendor = vendor_of(library);
+  loaded.ddot = library.find("ddot_");
+  loaded.integer_bits = 0;
+  loaded.awaits_call = true;
+  loaded.awaits_version = loaded.vendor.call != VersionCall::none && row->version == trace::Text::empty;
+  loaded.start = library.elf.start();
+  loaded.bytes = library.elf.end() - library.elf.start();
+  loaded_count = rows.size();
+
+  row->symbols = static_cast<std::uint32_t>(rebound);
+  row->has_level3 = has_level3(library) ? 1 : 0;
+  row->vendor = collect::intern(loaded.vendor.name);
+  name_main_library();
+}
+
+void remove_library(std::uint32_t module) {
+  if (Loaded* library = loaded_as(module)) {
+    library->bytes = 0;
+    library->awaits_version = false;
+  }
+}
+
+bool is_in_library(std::uintptr_t address) noexcept {
+  const auto libraries = loaded_libraries();
+  return std::any_of(libraries.begin(), libraries.end(), [&](const Loaded& one) { return one.contains(address); });
+}
+
+bool is_in_dedicated_library(std::uintptr_t address) noexcept {
+  const auto libraries = loaded_libraries();
+  return std::any_of(libraries.begin(), libraries.end(),
+                     [&](const Loaded& one) { return one.contains(address) && one.is_dedicated; });
+}
+
+void identify_called_library(std::uint32_t module) noexcept {
+  Loaded* called = loaded_as(module);
+  if (!called || !called->awaits_call.load(std::memory_order_relaxed) || !called->awaits_call.exchange(false)) return;
+  const collect::KeepErrno keep;
+  identify(*called);
+  for (Loaded& other : loaded_libraries()) {
+    if (!other.awaits_version || other.vendor.call == VersionCall::mkl) continue;
+    if (called->elf.needs(collect::text_of(collect::table<trace::Module>[other.module].soname))) identify(other);
+  }
+}
+
+void identify_other_libraries() {
+  for (Loaded& library : loaded_libraries()) {
+    if (library.vendor.call != VersionCall::mkl) identify(library);
+  }
+}
+
+void stop_identifying_libraries() {
+  for (Loaded& library : loaded_libraries()) library.awaits_version = false;
+}
+
+bool has_wide_integers(std::uint32_t module) noexcept {
+  Loaded* library = loaded_as(module);
+  if (!library || !library->ddot) return false;
+  if (library->integer_bits == 0) library->integer_bits = kernels::has_wide_integers(library->ddot) ? 64 : 32;
+  return library->integer_bits == 64;
+}
+
+}  // namespace perfint::interpose::blas

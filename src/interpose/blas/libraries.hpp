@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "interpose/loader/library.hpp"
+
+/// The loaded libraries that define BLAS or LAPACK routines.
+namespace perfint::interpose::blas {
+
+/// During a scan.
+void add_library(const Library& library, std::size_t rebound);
+void remove_library(std::uint32_t module);
+
+/// Whether code at an address belongs to such a library.
+bool is_in_library(std::uintptr_t address) noexcept;
+/// The same, leaving out a library of the program's that merely has BLAS linked into it.
+bool is_in_dedicated_library(std::uintptr_t address) noexcept;
+
+/// Asks a library, and those it needs, for their versions. It must have been called already: asking MKL any sooner
+/// would fix its choice of interface and threading.
+void identify_called_library(std::uint32_t module) noexcept;
+/// At exit, after the last scan, for those that were never called and can be asked with no effect.
+void identify_other_libraries();
+/// In a forked child, which need not repeat what its parent will do.
+void stop_identifying_libraries();
+
+/// Asks the library, so only from within a call of it.
+bool has_wide_integers(std::uint32_t module) noexcept;
+
+}  // namespace perfint::interpose::blas
