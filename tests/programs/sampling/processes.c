@@ -1,0 +1,71 @@
+// Usage: processes MODE. Ways to start and end processes.
+//   fork       parent and child each compute for 0.3 s in a function of their own
+//   spawn      runs programs by fork and exec, vfork, posix_spawn and system, and checks their status
+//   no_exec    computes in work() before and after an exec that fails
+//   reuse      closes stderr, and opens a file "data" that takes its number
+//   pipe       makes stderr a pipe that nobody reads
+//   status     computes for 50 ms and exits with status 7
+
+#include <errno.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+
+#include "check.h"
+
+NOINLINE void parent_work(void) { burn(0.3); }
+NOINLINE void child_work(void) { burn(0.3); }
+NOINLINE void work(void) { burn(0.15); }
+
+static int status_of(pid_t child) {
+  int status = -1;
+  CHECK(waitpid(child, &status, 0) == child && WIFEXITED(status));
+  return WEXITSTATUS(status);
+}
+
+static void spawn_programs(void) {
+  char* const words[] = {"false", NULL};
+  pid_t child = fork();
+  if (child == 0) _exit(execvp(words[0], words));
+  CHECK(status_of(child) == 1);
+  child = vfork();  // NOLINT(bugprone-unsafe-functions): programs do
+  if (child == 0) {
+    execv("/no/such/program", words);
+    _exit(9);
+  }
+  CHECK(status_of(child) == 9);
+  CHECK(posix_spawnp(&child, words[0], NULL, NULL, words, environ) == 0 && status_of(child) == 1);
+  const int status = system("test \"$(echo hello 2>&1 | cat)\" = hello && exit 4");
+  CHECK(WEXITSTATUS(status) == 4);
+  work();
+}
+
+int main(int argc, char** argv) {
+  CHECK(argc == 2);
+  const char* mode = argv[1];
+  if (strcmp(mode, "fork") == 0) {
+    parent_work();
+    const pid_t child = fork();
+    if (child == 0) child_work();
+    CHECK(child == 0 || status_of(child) == 0);
+  } else if (strcmp(mode, "spawn") == 0) {
+    spawn_programs();
+  } else if (strcmp(mode, "no_exec") == 0) {
+    work();
+    CHECK(execl("/no/such/program", "none", (char*)NULL) == -1 && errno == ENOENT);
+    work();
+  } else if (strcmp(mode, "reuse") == 0) {
+    close(STDERR_FILENO);
+    CHECK(open("data", O_WRONLY | O_CREAT, 0644) == STDERR_FILENO && write(STDERR_FILENO, "mine", 4) == 4);
+  } else if (strcmp(mode, "pipe") == 0) {
+    int ends[2];
+    CHECK(pipe(ends) == 0 && close(ends[0]) == 0 && dup2(ends[1], STDERR_FILENO) == STDERR_FILENO);
+    return execl("/proc/self/exe", argv[0], "status", (char*)NULL);
+  } else {
+    burn(0.05);
+    return 7;
+  }
+  return 0;
+}

@@ -1,0 +1,21 @@
+// Resets every signal to SIG_DFL, as daemons and launchers do, then computes
+// for 0.3 s. With the argument "raw" it uses the system call directly, as some
+// language runtimes do. Right answer: it survives.
+
+#include <signal.h>
+#include <string.h>
+#include <sys/syscall.h>
+
+#include "check.h"
+
+int main(int argc, char** argv) {
+  long dfl[4] = {0};
+  for (int s = 1; s <= SIGRTMAX; s++) {
+    if (argc > 1 && !strcmp(argv[1], "raw"))
+      syscall(SYS_rt_sigaction, s, dfl, NULL, 8);
+    else
+      signal(s, SIG_DFL);
+  }
+  burn(0.3);
+  return 0;
+}

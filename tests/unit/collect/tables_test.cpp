@@ -1,0 +1,89 @@
+#include <gmock/gmock.h>
+
+#include <random>
+
+#include "collect/clock.hpp"
+#include "collect/journal/record_builder.hpp"
+#include "collect/sampling/call_tree.hpp"
+#include "collect/tables.hpp"
+#include "collect/timeline.hpp"
+#include "support/job.hpp"
+#include "trace/read.hpp"
+
+namespace perfint::collect {
+namespace {
+
+class ProcessTables : public ::testing::Test {
+ protected:
+  void SetUp() override {
+    release_tables_of_parent();
+    process_row() = {.rank = -1, .slice_ns = 100 * ns_per_ms, .bucket_ns = 100 * ns_per_ms};
+    table<trace::Module>.find_or_add({.path = intern("/app"), .needed_by = trace::no_row});
+    table<trace::Thread>.append({.threads = 1, .start_location = trace::no_row, .latest_node = trace::no_row});
+  }
+
+  /// One millisecond in a random stack under main, which is address 1.
+  void add_random_sample(std::uint64_t moment, std::uint64_t functions) {
+    std::vector<sigsafe::Frame> stack(random_() % 6 + 1);
+    for (sigsafe::Frame& frame : stack) frame = sigsafe::Frame::code(0, 2 + random_() % functions);
+    stack.push_back(sigsafe::Frame::code(0, 1));
+    add_sample({.node = node_of(stack), .samples = 1, .weight_ns = ns_per_ms}, moment);
+  }
+
+  template <class Row>
+  static std::uint64_t total(std::uint64_t Row::* column) {
+    std::uint64_t sum = 0;
+    for (const Row& row : table<Row>.rows()) sum += row.*column;
+    return sum;
+  }
+
+  std::mt19937 random_{11};
+};
+
+TEST_F(ProcessTables, AFullCallTreeKeepsTheTotalAndSaysSo) {
+  for (std::uint64_t sample = 0; sample < 100'000; ++sample) add_random_sample(sample * ns_per_s, 50'000);
+  EXPECT_EQ(total(&trace::Sample::samples), 100'000);
+  EXPECT_EQ(total(&trace::Sample::weight_ns), 100 * ns_per_s);
+  EXPECT_EQ(table<trace::Node>.size(), trace::Node::capacity);
+  EXPECT_THAT(text_of(table<trace::Note>.rows().back().note), ::testing::HasSubstr("call tree is full"));
+}
+
+TEST_F(ProcessTables, SlicesWidenSoThatSamplesKeepTheirPlaceInTime) {
+  add_random_sample(1 * ns_per_s, 1);
+  add_random_sample(100 * ns_per_s, 1);
+  EXPECT_EQ(process_row().slice_ns, 1600 * ns_per_ms);  // the least 100 ms times 2^n of which 64 cover 100 s
+  EXPECT_EQ(table<trace::Sample>[0].slice, 0);
+  EXPECT_EQ(table<trace::Sample>[1].slice, 62);
+}
+
+TEST_F(ProcessTables, TheTimelineSpreadsAnAmountAndKeepsItAsBucketsMerge) {
+  using trace::TimelineBucket;
+  add_to_timeline(&TimelineBucket::read_bytes, 1000, 50 * ns_per_ms, 250 * ns_per_ms);
+  EXPECT_EQ(table<TimelineBucket>[0].read_bytes, 250);
+  EXPECT_EQ(table<TimelineBucket>[1].read_bytes, 500);
+  EXPECT_EQ(table<TimelineBucket>[2].read_bytes, 250);
+  add_to_timeline(&TimelineBucket::read_bytes, 7, 86'399 * ns_per_s, 86'400 * ns_per_s);
+  EXPECT_EQ(table<TimelineBucket>[0].read_bytes, 1000);
+  EXPECT_EQ(total(&TimelineBucket::read_bytes), 1007);
+}
+
+TEST_F(ProcessTables, AJournalOfChangesReadsBackAsTheTablesStand) {
+  const testing::Job job;
+  RecordBuilder builder;
+  std::string journal;
+  for (std::uint64_t flush = 0; flush < 40; ++flush) {
+    for (int sample = 0; sample < 50; ++sample) add_random_sample(flush * flush * ns_per_s / 10, 3);
+    const auto record = builder.build(flush == 0 ? RecordBuilder::Extent::snapshot : RecordBuilder::Extent::changes);
+    journal.append(reinterpret_cast<const char*>(record.data()), record.size());
+
+    const trace::Trace read = trace::read_trace(job.write("a.journal", journal));
+    ASSERT_TRUE(std::ranges::equal(std::as_bytes(std::span(read.rows<trace::Sample>())),
+                                   std::as_bytes(table<trace::Sample>.rows())));
+    ASSERT_EQ(read.rows<trace::Node>().size(), table<trace::Node>.size());
+    ASSERT_EQ(read.text(read.rows<trace::Module>().at(0).path), "/app");
+  }
+  EXPECT_EQ(builder.build(RecordBuilder::Extent::changes).size(), sizeof(trace::journal::RecordHeader));
+}
+
+}  // namespace
+}  // namespace perfint::collect
