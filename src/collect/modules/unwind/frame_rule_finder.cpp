@@ -3,6 +3,8 @@
 // registers show which of them they came from and at what offset.
 
 #include <libunwind.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <array>
 #include <cstring>
@@ -115,6 +117,7 @@ int find_procedure(unw_addr_space_t space, unw_word_t address, unw_proc_info_t* 
 }
 
 unw_addr_space_t address_space = nullptr;
+bool is_setting_up = false;
 
 [[gnu::constructor]] void create_address_space() {
   unw_accessors_t accessors{};
@@ -125,10 +128,18 @@ unw_addr_space_t address_space = nullptr;
   accessors.access_reg = access_register;
   address_space = unw_create_addr_space(&accessors, 0);
   // This also makes libunwind set itself up now, and not in a signal handler.
+  is_setting_up = true;
   if (address_space) unw_set_caching_policy(address_space, UNW_CACHE_NONE);
+  is_setting_up = false;
 }
 
 }  // namespace
+
+/// As it sets itself up, libunwind opens a pipe for its local interface, which would take two of the program's
+/// descriptors. This module is bound deeply, so libunwind calls this instead, and it copes with the refusal.
+extern "C" [[gnu::visibility("default")]] int pipe2(int ends[2], int flags) noexcept {
+  return is_setting_up ? -1 : static_cast<int>(syscall(SYS_pipe2, ends, flags));
+}
 
 extern "C" [[gnu::visibility("default")]] RuleFinder perfint_find_frame_rule;
 
