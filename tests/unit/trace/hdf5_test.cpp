@@ -2,6 +2,8 @@
 #include <sys/stat.h>
 
 #include "samples.hpp"
+#include "trace/symbols/symbol_table.hpp"
+#include "trace/text_pool.hpp"
 
 namespace perfint::trace::samples {
 namespace {
@@ -53,6 +55,35 @@ TEST(TraceFiles, ATableOfSeveralChunksComesBack) {
   const Job job;
   write_trace(builder.trace(), job.folder() / "a.h5");
   EXPECT_TRUE(contents(read_trace(job.folder() / "a.h5")) == contents(builder.trace()));
+}
+
+TEST(TraceFiles, WithEveryTableAtItsCapATraceIsUnder4MB) {
+  std::mt19937_64 random(1);
+  Trace trace;
+  std::vector<Text> words(2048);
+  for (Text& word : words) word = trace.add_text("some/name_" + std::to_string(random()));
+  for (const TableSchema& schema : table_schemas()) {
+    const auto bytes = schema.resize(trace, schema.name == std::string(TimedCall::name) ? 0 : schema.capacity);
+    for (const Column& column : schema.columns) {
+      // Times and counts have 32 random bits, and indices 12. Real columns are far more regular.
+      for (std::size_t at = column.offset; at < bytes.size(); at += schema.row_bytes) {
+        std::uint64_t cell = random() >> (column.bytes == 8 ? 32 : 52);
+        if (column.type == ColumnType::text) cell = static_cast<std::uint64_t>(words[cell % words.size()]);
+        std::memcpy(&bytes[at], &cell, column.bytes);
+      }
+    }
+  }
+  for (Node& node : trace.rows<Node>()) node.routine = random() % 50 == 0 ? node.routine : Text::empty;
+  // This test's own functions supply the names, in no order. Their templates make them longer than most.
+  const auto program = ElfFile::open("/proc/self/exe");
+  const SymbolTable table(*program, program->section(".symtab"));
+  ASSERT_GT(table.symbols().size(), 5000U);
+  for (Location& location : trace.rows<Location>()) {
+    location.function = trace.add_text(bounded_function_name(table.name(table.symbols()[random() % table.symbols().size()])));
+  }
+  const Job job;
+  write_trace(trace, job.folder() / "a.h5");
+  EXPECT_LT(std::filesystem::file_size(job.folder() / "a.h5"), 4'000'000U);
 }
 
 TEST(TraceFiles, EqualStringsComeBackAsEqualText) {
