@@ -84,6 +84,8 @@ void* run_flusher(void* /*argument*/) {
     return nullptr;
   }
   runs_flusher = true;
+  // Most processes that are not yet worth a trace are gone in a moment.
+  if (!is_worth_a_trace()) sigsafe::wait_while_equal(flusher.requested, flusher.served, 10 * ns_per_ms);
   serve_requests();
   close_journal();
   return nullptr;

@@ -40,6 +40,8 @@ class RowTable {
       if (room() <= reserve) return nullptr;
       append(row);
       number = static_cast<std::uint32_t>(size_);
+      if (places_for(size_) > places_for(size_ - 1)) index_anew();
+      return &storage_->rows[size_ - 1];
     }
     return &storage_->rows[number - 1];
   }
@@ -64,7 +66,7 @@ class RowTable {
   void truncate(std::size_t rows) noexcept { size_ = rows; }
 
   void clear() noexcept {
-    if (size_ > 0) std::memset(storage_->row_numbers, 0, sizeof storage_->row_numbers);
+    if (size_ > 0) forget_places();
     size_ = 0;
   }
 
@@ -83,10 +85,14 @@ class RowTable {
       return 0;
     }
   }
-  static constexpr std::size_t places = key_bytes() > 0 ? std::bit_ceil(Row::capacity * 4 / 3 + 1) : 1;
+
+  /// The index uses only as much of its memory as the rows need, so a short run touches few pages.
+  static constexpr std::size_t places_for(std::size_t rows) {
+    return key_bytes() > 0 ? std::bit_ceil(rows * 4 / 3 + 128) : 1;
+  }
 
   struct Storage {
-    std::uint32_t row_numbers[places];  ///< counted from 1
+    std::uint32_t row_numbers[places_for(Row::capacity)];  ///< counted from 1
     Row rows[Row::capacity > 0 ? Row::capacity : 1];
   };
 
@@ -95,11 +101,18 @@ class RowTable {
     return storage_ != nullptr;
   }
 
+  void forget_places() noexcept { std::memset(storage_->row_numbers, 0, places_for(size_) * sizeof(std::uint32_t)); }
+
+  void index_anew() noexcept {
+    forget_places();
+    for (const Row& row : rows()) place_of(row) = index_of(row) + 1;
+  }
+
   std::uint32_t& place_of(const Row& row) const noexcept {
     constexpr std::size_t bytes = key_bytes();
     static_assert(bytes > 0);
     for (auto place = trace::journal::checksum({reinterpret_cast<const std::byte*>(&row), bytes});; ++place) {
-      std::uint32_t& number = storage_->row_numbers[place % places];
+      std::uint32_t& number = storage_->row_numbers[place & (places_for(size_) - 1)];
       if (number == 0 || std::memcmp(&storage_->rows[number - 1], &row, bytes) == 0) return number;
     }
   }

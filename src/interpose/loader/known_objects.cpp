@@ -6,6 +6,7 @@
 #include <climits>
 #include <cstdlib>
 
+#include "collect/installation.hpp"
 #include "collect/lock.hpp"
 #include "collect/notes.hpp"
 #include "collect/program.hpp"
@@ -36,6 +37,7 @@ sigsafe::ModuleRole role_of(const ElfObject& elf) {
 const char* real_path_of(const dl_phdr_info& loaded, const ElfObject& elf) {
   static constinit std::array<char, PATH_MAX> resolved{};
   if (*loaded.dlpi_name == '\0') return collect::executable_path();
+  if (role_of(elf) == sigsafe::ModuleRole::profiler) return collect::preload_path();
   if (elf.contains(getauxval(AT_SYSINFO_EHDR))) return loaded.dlpi_name;
   return realpath(loaded.dlpi_name, resolved.data()) ? resolved.data() : loaded.dlpi_name;
 }
