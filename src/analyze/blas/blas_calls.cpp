@@ -37,8 +37,9 @@ BlasShape blas_shape_of(const ChosenTrace& chosen, const trace::BlasCall& row) {
 }
 
 BlasTotals blas_totals_of(const trace::BlasCall& row, double time_s) {
-  if (row.flops < 0) return {row.calls, row.untimed_calls, time_s};
-  return {row.calls, row.untimed_calls, time_s, row.flops, time_s};
+  const std::uint64_t untimed_calls = row.calls - std::min(row.timed_calls, row.calls);
+  if (row.flops < 0) return {row.calls, untimed_calls, time_s};
+  return {row.calls, untimed_calls, time_s, row.flops, time_s};
 }
 
 std::string module_name_in(const trace::Trace& trace, const trace::Module& module) {

@@ -14,7 +14,7 @@ constexpr std::size_t rows_after_blas_sites = 1024;
 
 trace::BlasCall* blas_row_for(trace::BlasCall key) noexcept {
   auto& rows = table<trace::BlasCall>;
-  key.calls = key.untimed_calls = key.time_ns = 0;
+  key.calls = key.timed_calls = key.time_ns = 0;
   key.flops = std::min(key.flops, 0.0);
   if (auto* row = rows.find_or_add(key, rows_after_exact_shapes)) return row;
 
@@ -45,7 +45,7 @@ void add_blas_calls(const trace::BlasCall& calls) noexcept {
   trace::BlasCall* row = blas_row_for(calls);
   if (!row) return;
   row->calls += calls.calls;
-  row->untimed_calls += calls.untimed_calls;
+  row->timed_calls += calls.timed_calls;
   row->time_ns += calls.time_ns;
   if (calls.flops > 0) row->flops += calls.flops;
 }

@@ -57,7 +57,7 @@ void file_blas_counts(const BlasKey& key, const BlasCounts& added) noexcept {
       .k = dimension(placement.k, shape.k),
       .options = intern({shape.options.data(), options}),
       .calls = added.time.calls,
-      .untimed_calls = added.time.untimed_calls,
+      .timed_calls = added.time.timed_calls,
       .time_ns = duration_ns(added.time.ticks()),
       .flops = flops_of_calls(routine, shape, (raw.flags & trace::blas_workspace_query) != 0, added),
   });
@@ -66,26 +66,27 @@ void file_blas_counts(const BlasKey& key, const BlasCounts& added) noexcept {
 }  // namespace
 
 BlasCounts* blas_counts(ThreadState& thread, const BlasKey& key) noexcept {
-  auto* tally = thread.existing<BlasTally>(PartId::blas);
-  if (!tally) {
+  auto* storage = thread.existing<BlasStorage>(PartId::blas);
+  if (!storage) {
     const KeepErrno keep;
     show_interest(Interest::made_call);
-    tally = thread.get<BlasTally>(PartId::blas);
-    if (!tally) {
+    storage = thread.get<BlasStorage>(PartId::blas);
+    if (!storage) {
       warn("Memory ran out, so some BLAS calls were not counted.");
       return nullptr;
     }
   }
-  if (BlasCounts* counts = tally->find_or_add(key)) return counts;
+  if (BlasCounts* counts = storage->tally.find_or_add(key)) return counts;
   const Lock lock;
   calibrate_ticks();
-  tally->harvest(file_blas_counts);
-  tally->clear();
-  return tally->find_or_add(key);
+  harvest_blas(thread);
+  storage->tally.clear();
+  storage->recent = {};
+  return storage->tally.find_or_add(key);
 }
 
 void harvest_blas(ThreadState& thread) noexcept {
-  if (auto* tally = thread.existing<BlasTally>(PartId::blas)) tally->harvest(file_blas_counts);
+  if (auto* storage = thread.existing<BlasStorage>(PartId::blas)) storage->tally.harvest(file_blas_counts);
 }
 
 }  // namespace perfint::collect

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 #include "collect/blas/timing.hpp"
@@ -53,10 +54,25 @@ struct BlasCounts {
   std::uint64_t batch_products;  ///< for a batch, the sum of m n k over its products
 };
 
-using BlasTally = Tally<BlasKey, BlasCounts, 512>;
-static_assert(sizeof(BlasTally) <= 96 << 10);
+/// A short cut to the counts of a call like a recent one. It fills one cache line.
+struct alignas(64) RecentBlasCall {
+  std::uint64_t return_address;  ///< 0 if there is none
+  std::uint64_t m_and_n;
+  std::uint64_t k_and_options;
+  std::uint64_t context_and_flags;
+  std::uint64_t definition;  ///< whatever tells the wrapper one routine of one library from another
+  const char* routine;
+  BlasCounts* counts;
+};
 
-/// For the thread itself; it makes room if it must. Null only if memory has run out. Valid until the next time.
+struct BlasStorage {
+  std::array<RecentBlasCall, 256> recent;
+  Tally<BlasKey, BlasCounts, 512> tally;
+};
+static_assert(sizeof(BlasStorage) <= 96 << 10);
+
+/// For the thread itself; it makes room if it must. Null only if memory has run out. Making room
+/// forgets the recent calls, and ends the life of what it gave before.
 BlasCounts* blas_counts(ThreadState& thread, const BlasKey& key) noexcept;
 
 /// Holding the lock.

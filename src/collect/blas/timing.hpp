@@ -12,14 +12,16 @@ struct SampledTime {
   /// Times are kept in parts of a tick, which on some processors is longer than a call.
   static constexpr std::uint64_t parts = 64;
   static constexpr std::uint64_t first_timed_calls = 32;
-  static constexpr std::uint64_t widest_mean_gap = 128;
+  static constexpr std::uint64_t widest_mean_gap = 256;
   /// Calls are timed about once in this much of their own time.
-  static constexpr double ns_between_timings = 4000;
+  static constexpr double ns_between_timings = 16'000;
+  /// Longer calls are all timed.
+  static constexpr double longest_short_ns = 2000;
   /// A short call that takes this long was interrupted, which says nothing about those around it.
   static constexpr double interrupted_ns = 20'000;
 
   std::uint64_t calls;
-  std::uint64_t untimed_calls;
+  std::uint64_t timed_calls;
   std::uint64_t total_parts;
   std::uint64_t typical_parts;
   std::uint64_t next_timed_call;
@@ -29,8 +31,12 @@ struct SampledTime {
 
   [[gnu::always_inline]] void count_untimed() noexcept {
     ++calls;
-    ++untimed_calls;
     total_parts += typical_parts;
+  }
+
+  void count_timed() noexcept {
+    ++calls;
+    ++timed_calls;
   }
 
   /// For a call that has been counted. `random` keeps the timed calls out of step with any pattern of the program's.
@@ -47,6 +53,7 @@ struct SampledTime {
     typical_parts = (7 * typical_parts + elapsed_parts + 4) / 8;
     if (calls < first_timed_calls) return;
     const double typical_ns = std::max(static_cast<double>(typical_parts) * ns_per_part, 1.0);
+    if (typical_ns > longest_short_ns) return;
     const auto mean_gap = std::min(
         {calls / first_timed_calls, widest_mean_gap, static_cast<std::uint64_t>(ns_between_timings / typical_ns)});
     if (mean_gap > 1) next_timed_call = calls + ((random >> 32) * 2 * mean_gap >> 32);

@@ -44,9 +44,13 @@ std::uint64_t unless_negative(std::uint32_t value) noexcept { return std::max(st
 
 }  // namespace
 
+bool has_probed_result(const Slot& slot) noexcept {
+  return complex_results[slot.module].load(std::memory_order_relaxed) != ComplexResult::unknown;
+}
+
 bool has_hidden_result(const Slot& slot) noexcept {
   std::atomic<ComplexResult>& known = complex_results[slot.module];
-  if (known.load(std::memory_order_relaxed) == ComplexResult::unknown) known = probe_complex_result(slot.real);
+  if (!has_probed_result(slot)) known = probe_complex_result(slot.real);
   return known.load(std::memory_order_relaxed) == ComplexResult::hidden;
 }
 

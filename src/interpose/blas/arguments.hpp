@@ -56,6 +56,7 @@ template <class T>
 /// Whether a Fortran function returns its complex result through a hidden first argument, as those of MKL's Intel
 /// interface do. The first time for a library, it finds out by calling the function.
 bool has_hidden_result(const Slot& slot) noexcept;
+bool has_probed_result(const Slot& slot) noexcept;
 void forget_hidden_result(std::uint32_t module) noexcept;
 
 /// For gemm_batch and gemm_batch_strided.

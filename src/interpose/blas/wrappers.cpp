@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <atomic>
+#include <bit>
+#include <cstring>
+#include <utility>
 
 #include "collect/blas/tally.hpp"
 #include "collect/call_log.hpp"
@@ -18,6 +21,7 @@ namespace {
 using collect::BlasCounts;
 using collect::BlasKey;
 using collect::RawShape;
+using collect::RecentBlasCall;
 using collect::SampledTime;
 using collect::ThreadState;
 using kernels::Convention;
@@ -62,11 +66,11 @@ bool is_steady(kernels::Routine routine) noexcept {
 }
 
 /// Counts, times and logs a call whose guard is up, and takes the guard down.
-[[gnu::noinline]] void forward_timed(ThreadState& thread, arch::Call& call, const Slot& slot, ShapeReader read) {
+[[gnu::noinline]] void forward_timed(ThreadState& thread, arch::Call& call, const Slot& slot, const RawShape& shape) {
   const kernels::Routine routine(slot.routine);
-  const BlasKey key = key_of(thread, call, slot, read(call, slot));
+  const BlasKey key = key_of(thread, call, slot, shape);
   if (BlasCounts* counts = collect::blas_counts(thread, key)) {
-    ++counts->time.calls;
+    counts->time.count_timed();
     if (is_batch(routine)) counts->batch_products += batch_products(call, slot);
   }
   const std::uint64_t floor_parts = timing_floor_parts();
@@ -109,7 +113,7 @@ bool is_in_perfint(arch::Word address) noexcept {
   const arch::Word outer_return_address = active.return_address;
   const std::uint64_t outer_start = active.start_ticks.exchange(0, std::memory_order_relaxed);
   active.begin(call, kernels::Routine(slot.routine).name());
-  forward_timed(thread, call, slot, read);
+  forward_timed(thread, call, slot, read(call, slot));
   if (!is_deeper) return;
   active.routine = outer_routine;
   active.return_address = outer_return_address;
@@ -118,36 +122,74 @@ bool is_in_perfint(arch::Word address) noexcept {
   active.call.store(outer, std::memory_order_release);
 }
 
-/// For a call that is new to its thread's tally, or is due to be timed.
-[[gnu::noinline]] void intercept_timed(ThreadState& thread, arch::Call& call, const Slot& slot, ShapeReader read) {
-  // A library's worker threads are in no call of their own. On the main thread the same sign means a routine that
-  // perfint does not know, and counting what that calls is better than counting nothing.
-  if (thread.row != 0 && is_in_dedicated_library(call.caller.pc)) {
-    slot.forward(call);
-    thread.blas.end();
-    return;
-  }
-  forward_timed(thread, call, slot, read);
+/// The members of a slot from `routine` to `module`, as one word.
+[[gnu::always_inline]] inline std::uint64_t definition_of(const Slot& slot) noexcept {
+  static_assert(offsetof(Slot, module) + sizeof slot.module <= offsetof(Slot, routine) + sizeof(std::uint64_t));
+  std::uint64_t word = 0;
+  std::memcpy(&word, reinterpret_cast<const char*>(&slot) + offsetof(Slot, routine), sizeof word);
+  return word;
 }
 
-/// The path of most small calls. It writes to nothing that another thread uses.
-template <ShapeReader Read>
-void intercept(arch::Call& call, const Slot& slot) {
+/// All of a recent call but what it leads to.
+[[gnu::always_inline]] inline RecentBlasCall recent_form(const ThreadState& thread, const arch::Call& call,
+                                                         const Slot& slot, const RawShape& shape) noexcept {
+  return {call.caller.pc, shape.m | std::uint64_t{shape.n} << 32, shape.k | std::uint64_t{shape.options} << 32,
+          thread.context.load(std::memory_order_relaxed) | std::uint64_t{shape.flags} << 32, definition_of(slot)};
+}
+
+[[gnu::always_inline]] inline RecentBlasCall& place_among_recent(collect::BlasStorage& storage,
+                                                                 const RecentBlasCall& call) noexcept {
+  static_assert(std::tuple_size_v<decltype(storage.recent)> == 256);
+  const std::uint64_t mixed = (call.return_address << 20) + call.m_and_n + (call.k_and_options << 10);
+  return storage.recent[mixed * 0x9e3779b97f4a7c15 >> 56];
+}
+
+/// For any call that is unlike a recent one, or is due to be timed.
+[[gnu::noinline]] void intercept_any(arch::Call& call, const Slot& slot, ShapeReader read) {
   ThreadState* const thread = collect::this_thread();
-  if (!thread || collect::is_paused()) [[unlikely]] {
-    return slot.forward(call);
-  }
+  if (!thread || collect::is_paused()) return slot.forward(call);
   sigsafe::ActiveCall& active = thread->blas;
-  if (active.call.load(std::memory_order_relaxed)) return intercept_guarded(*thread, call, slot, Read);
+  if (active.call.load(std::memory_order_relaxed)) return intercept_guarded(*thread, call, slot, read);
+  // A library's worker threads are in no call of their own. On the main thread the same sign means a routine that
+  // perfint does not know, and counting what that calls is better than counting nothing.
+  if (thread->row != 0 && is_in_dedicated_library(call.caller.pc)) return slot.forward(call);
 
   active.begin(call, kernels::Routine(slot.routine).name());
-  auto* const tally = thread->existing<collect::BlasTally>(collect::PartId::blas);
-  BlasCounts* const counts = tally ? tally->find_or_add(key_of(*thread, call, slot, Read(call, slot))) : nullptr;
-  if (!counts || !counts->time.may_skip_timing()) [[unlikely]] {
-    return intercept_timed(*thread, call, slot, Read);
-  }
+  const RawShape shape = read(call, slot);
+  BlasCounts* const counts = collect::blas_counts(*thread, key_of(*thread, call, slot, shape));
+  if (!counts || !counts->time.may_skip_timing()) return forward_timed(*thread, call, slot, shape);
+
+  RecentBlasCall recent = recent_form(*thread, call, slot, shape);
+  recent.routine = active.routine;
+  recent.counts = counts;
+  place_among_recent(*thread->existing<collect::BlasStorage>(collect::PartId::blas), recent) = recent;
   counts->time.count_untimed();
   active.run([&] { slot.forward(call); });
+  active.end();
+}
+
+using Forwarder = void (*)(arch::Call& call, const Slot& slot);
+
+/// The path of most small calls. It writes to nothing that another thread uses.
+template <ShapeReader Read, Forwarder Forward>
+void intercept(arch::Call& call, const Slot& slot) {
+  ThreadState* const thread = collect::current_thread;
+  if (!thread || collect::is_paused()) return intercept_any(call, slot, Read);
+  sigsafe::ActiveCall& active = thread->blas;
+  if (active.call.load(std::memory_order_relaxed)) return intercept_guarded(*thread, call, slot, Read);
+  auto* const storage = thread->existing<collect::BlasStorage>(collect::PartId::blas);
+  if (!storage) return intercept_any(call, slot, Read);
+
+  const RecentBlasCall wanted = recent_form(*thread, call, slot, Read(call, slot));
+  const RecentBlasCall& recent = place_among_recent(*storage, wanted);
+  if (recent.return_address != wanted.return_address || recent.m_and_n != wanted.m_and_n ||
+      recent.k_and_options != wanted.k_and_options || recent.context_and_flags != wanted.context_and_flags ||
+      recent.definition != wanted.definition || !recent.counts->time.may_skip_timing()) [[unlikely]] {
+    return intercept_any(call, slot, Read);
+  }
+  active.begin(call, recent.routine);
+  recent.counts->time.count_untimed();
+  active.run([&] { Forward(call, slot); });
   active.end();
 }
 
@@ -166,27 +208,56 @@ RawShape read_complex_dot(arch::Call& call, const Slot& slot) {
   return {.n = low_bytes<std::uint32_t>(call, has_hidden_result(slot) ? 1 : 0, false)};
 }
 
+[[gnu::always_inline]] inline void forward_any(arch::Call& call, const Slot& slot) { slot.forward(call); }
+
+/// Quicker than that, for a routine with at most so many integer arguments, two real ones, and a real result or none.
+template <std::size_t Words, bool ByValue>
+[[gnu::always_inline]] inline void forward_directly(arch::Call& call, const Slot& slot) {
+  [&]<std::size_t... Index>(std::index_sequence<Index...>) __attribute__((always_inline)) {
+    const auto real = [&](std::size_t index) { return ByValue ? std::bit_cast<double>(call.floats[index]) : 0; };
+    const auto routine = reinterpret_cast<double (*)(double, double, decltype(arch::Word{Index})...)>(slot.real);
+    call.float_results[0] = std::bit_cast<arch::Word>(routine(real(0), real(1), call.word(Index)...));
+  }(std::make_index_sequence<Words>{});
+}
+
+// These two may have to call the library to make sense of the arguments, which needs the guard up.
+void intercept_batch(arch::Call& call, const Slot& slot) { intercept_any(call, slot, batch_shape); }
+
+void intercept_complex_dot(arch::Call& call, const Slot& slot) {
+  if (!has_probed_result(slot)) return intercept_any(call, slot, read_complex_dot);
+  intercept<read_complex_dot, forward_any>(call, slot);
+}
+
 /// The routines that are most often called on tiny operands get code of their own: level 1, gemv and gemm.
 template <Convention Used>
-Wrapper wrapper_by_placement(const kernels::Placement& placement) noexcept {
+Wrapper wrapper_by_placement(const kernels::Symbol& symbol) noexcept {
   constexpr bool by_value = Used != Convention::fortran;
   constexpr auto vector = kernels::placement_of("n", Used);
   constexpr auto gemv = kernels::placement_of("#omn", Used);
   constexpr auto gemm = kernels::placement_of("#oomnk", Used);
-  if (placement == vector) return intercept<read_placed<vector, by_value>>;
-  if (placement == gemv) return intercept<read_placed<gemv, by_value>>;
-  if (placement == gemm) return intercept<read_placed<gemm, by_value>>;
-  return intercept<read_any<by_value>>;
+  constexpr std::size_t vector_words = 6, gemv_words = 12, gemm_words = by_value ? 14 : 15;
+
+  const kernels::Routine routine = symbol.routine;
+  const bool has_other_result = routine.name()[0] == 'i' || routine.form() == kernels::Form::complex_dot;
+  const auto is_like = [&](const kernels::Placement& placement, std::size_t words) {
+    return routine.group() != kernels::Group::lapack && !has_other_result &&
+           routine.placement(symbol.convention) == placement && symbol.integer_arguments() <= words;
+  };
+  if (is_like(vector, vector_words)) {
+    return intercept<read_placed<vector, by_value>, forward_directly<vector_words, by_value>>;
+  }
+  if (is_like(gemv, gemv_words)) return intercept<read_placed<gemv, by_value>, forward_directly<gemv_words, by_value>>;
+  if (is_like(gemm, gemm_words)) return intercept<read_placed<gemm, by_value>, forward_directly<gemm_words, by_value>>;
+  return intercept<read_any<by_value>, forward_any>;
 }
 
 }  // namespace
 
 Wrapper wrapper_for(const kernels::Symbol& symbol) noexcept {
-  if (is_batch(symbol.routine)) return intercept<batch_shape>;
-  const kernels::Placement& placement = symbol.routine.placement(symbol.convention);
-  if (symbol.convention != Convention::fortran) return wrapper_by_placement<Convention::c>(placement);
-  if (symbol.routine.form() == kernels::Form::complex_dot) return intercept<read_complex_dot>;
-  return wrapper_by_placement<Convention::fortran>(placement);
+  if (is_batch(symbol.routine)) return intercept_batch;
+  if (symbol.convention != Convention::fortran) return wrapper_by_placement<Convention::c>(symbol);
+  if (symbol.routine.form() == kernels::Form::complex_dot) return intercept_complex_dot;
+  return wrapper_by_placement<Convention::fortran>(symbol);
 }
 
 }  // namespace perfint::interpose::blas

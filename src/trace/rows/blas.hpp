@@ -76,27 +76,17 @@ struct BlasCall {
   std::int32_t m, n, k;  ///< as the caller gave them
   Text options;          ///< such as "NT"
   std::uint64_t calls;
-  std::uint64_t untimed_calls;  ///< those whose part of time_ns is estimated from calls like them
+  std::uint64_t timed_calls;  ///< the others' part of time_ns is an estimate from these
   std::uint64_t time_ns;
   double flops;
 
   static constexpr auto columns() {
     using Row = BlasCall;
-    return std::array{PERFINT_COLUMN(routine),
-                      PERFINT_COLUMN(interface),
-                      PERFINT_COLUMN(detail),
-                      PERFINT_COLUMN(flags),
-                      PERFINT_COLUMN(module),
-                      PERFINT_COLUMN(site),
-                      PERFINT_COLUMN(context),
-                      PERFINT_COLUMN(m),
-                      PERFINT_COLUMN(n),
-                      PERFINT_COLUMN(k),
-                      PERFINT_COLUMN(options),
-                      PERFINT_COLUMN(calls),
-                      PERFINT_COLUMN(untimed_calls),
-                      PERFINT_COLUMN(time_ns),
-                      PERFINT_COLUMN(flops)};
+    return std::array{PERFINT_COLUMN(routine),     PERFINT_COLUMN(interface), PERFINT_COLUMN(detail),
+                      PERFINT_COLUMN(flags),       PERFINT_COLUMN(module),    PERFINT_COLUMN(site),
+                      PERFINT_COLUMN(context),     PERFINT_COLUMN(m),         PERFINT_COLUMN(n),
+                      PERFINT_COLUMN(k),           PERFINT_COLUMN(options),   PERFINT_COLUMN(calls),
+                      PERFINT_COLUMN(timed_calls), PERFINT_COLUMN(time_ns),   PERFINT_COLUMN(flops)};
   }
 };
 

@@ -18,7 +18,7 @@ double estimated_over_true(SampledTime& time, int calls, Length length_of) {
     if (time.may_skip_timing()) {
       time.count_untimed();
     } else {
-      ++time.calls;
+      time.count_timed();
       time.add_sample(ns * SampledTime::parts, 1, random());
     }
   }
@@ -29,7 +29,7 @@ double estimated_over_true(SampledTime& time, int calls, Length length_of) {
 TEST(SampledTime, FewShortCallsAreTimedAndTheTotalHoldsUnderAPattern) {
   SampledTime time{};
   EXPECT_NEAR(estimated_over_true(time, 1'000'000, [](int call) { return call % 4 == 0 ? 40 : 8; }), 1, 0.03);
-  EXPECT_GT(time.untimed_calls, 980'000);
+  EXPECT_LT(time.timed_calls, 20'000);
 }
 
 TEST(SampledTime, AColdFirstCallCountsOnce) {
@@ -40,7 +40,7 @@ TEST(SampledTime, AColdFirstCallCountsOnce) {
 TEST(SampledTime, LongCallsAreAllTimed) {
   SampledTime time{};
   EXPECT_EQ(estimated_over_true(time, 10'000, [](int call) { return call % 2 == 0 ? 5000 : 50'000; }), 1);
-  EXPECT_EQ(time.untimed_calls, 0);
+  EXPECT_EQ(time.timed_calls, time.calls);
 }
 
 TEST(SampledTime, FollowsCallsThatBecomeSlower) {
