@@ -1,0 +1,70 @@
+#include "analyze/export/call_paths.hpp"
+
+#include "analyze/reports/functions.hpp"
+
+namespace perfint::analyze {
+
+CallPaths::CallPaths(const Profile& profile, Naming naming, Detail detail)
+    : profile_(profile), naming_(naming), detail_(detail), step_of_(profile.tree().nodes().size(), no_id) {
+  const CallTree& tree = profile.tree();
+  std::vector<NodeId> unplaced;
+  for (NodeId id = 0; id < step_of_.size(); ++id) {
+    if (tree[id].self_s <= 0) continue;
+    NodeId above = naming.inside ? id : tree.leaf(id);
+    for (; above != no_id && step_of_[above] == no_id; above = tree[above].parent) unplaced.push_back(above);
+    std::uint32_t step = above == no_id ? no_id : step_of_[above];
+    for (; !unplaced.empty(); unplaced.pop_back()) step = step_of_[unplaced.back()] = add_node(step, unplaced.back());
+    step_of_[id] = step;
+    steps_[step].self_s += tree[id].self_s;
+    steps_[step].blocked_s += tree[id].blocked_s;
+    steps_[step].samples += tree[id].samples;
+  }
+  for (auto step = steps_.rbegin(); step != steps_.rend(); ++step) {
+    step->total_s += step->self_s;
+    if (step->parent != no_id) steps_[step->parent].total_s += step->total_s;
+  }
+}
+
+std::uint32_t CallPaths::add_node(std::uint32_t parent, NodeId node) {
+  const Code& code = profile_.code();
+  const CallNode& call = profile_.tree()[node];
+  PathFunction function{.name = code.name(profile_.tree().name_id(node)), .kind = call.kind};
+  if (call.kind == trace::NodeKind::mpi_routine) function.library = "[MPI]";
+  if (call.kind == trace::NodeKind::blas_routine) function.library = "[BLAS]";
+  if (call.kind == trace::NodeKind::frame) {
+    const ModuleId module = code.location(call.location).module;
+    function.library = code.library(call.location);
+    function.in_program = module != no_id && code.module(module).is_program;
+  }
+  if (naming_.by_library && !function.library.empty()) {
+    function.name = function.library;
+    return parent != no_id && function_at(parent).name == function.name ? parent : add_step(parent, function);
+  }
+  if (call.kind != trace::NodeKind::frame || !naming_.inlined) return add_step(parent, function);
+  for (const SourcePlace& place : shown_frames(code, call.location, naming_.accessors)) {
+    function.name = place.function;
+    function.inlined = place.inlined;
+    parent = add_step(parent, function, detail_ == by_line ? place : SourcePlace());
+  }
+  return parent;
+}
+
+std::uint32_t CallPaths::add_step(std::uint32_t parent, const PathFunction& function, const SourcePlace& place) {
+  const Code& code = profile_.code();
+  const auto [function_id, is_new_function] = function_ids_.number(code.name_id(function.name), function.inlined);
+  if (is_new_function) functions_.push_back(function);
+  const PathStep step{parent, function_id, place.file.value_or(""), place.line.value_or(0)};
+  const auto place_id = place_ids_.number(std::uint64_t{code.name_id(step.file)} << 32 | step.line, function_id).first;
+  const auto [step_id, is_new_step] = step_ids_.number(parent, place_id);
+  if (is_new_step) steps_.push_back(step);
+  return step_id;
+}
+
+std::vector<std::string> sampling_notes(const Profile& profile) {
+  Table unused;
+  Document document;
+  explain_missing_samples(profile, unused, document);
+  return document.notes;
+}
+
+}  // namespace perfint::analyze

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "analyze/profile/chosen_trace.hpp"
+
+namespace perfint::analyze {
+
+/// All that has a time of its own in the chosen processes, within --thread and --time. Unlike other aggregates it
+/// grows with the run, so it throws UserError past `most_events`.
+class ProcessEvents : public Aggregate {
+ public:
+  static constexpr std::size_t most_events = 3'000'000;
+
+  struct Call {
+    std::string_view name;
+    trace::CallKind kind;
+    std::uint32_t thread;
+    std::int32_t peer;
+    bool is_open;  ///< it had not returned by `end_ns`
+    std::uint64_t start_ns, end_ns, bytes;
+  };
+  struct Process {
+    ProcessSummary summary;
+    trace::Process row;  ///< without its texts
+    std::vector<std::string_view> thread_names;
+    std::vector<Call> calls;
+    std::vector<trace::TimelineBucket> buckets;
+    std::vector<TimeSample> samples;
+  };
+
+  void add(const ChosenTrace& chosen) override;
+
+  std::vector<Process> processes;
+  bool has_timed_calls = false;
+
+ private:
+  std::size_t events_ = 0;
+};
+
+/// Whether --time lets something count that lasts from one moment to another.
+bool overlaps_window(const Selection& selection, std::uint64_t start_ns, std::uint64_t end_ns);
+
+}  // namespace perfint::analyze
