@@ -1,0 +1,90 @@
+#include "analyze/mpi/positions.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <chrono>
+#include <csignal>
+
+#include "analyze/profile/census.hpp"
+#include "analyze/profile/chosen_trace.hpp"
+#include "analyze/render/cell.hpp"
+
+namespace perfint::analyze {
+namespace {
+
+double seconds_since(const trace::Process& process, std::uint64_t moment_ns) {
+  const std::chrono::duration<double> now = std::chrono::system_clock::now().time_since_epoch();
+  return now.count() - seconds(process.start_unix_ns) - seconds(moment_ns);
+}
+
+bool is_dead_on_this_host(const trace::Trace& trace) {
+  std::array<char, 256> host{};
+  gethostname(host.data(), host.size() - 1);
+  const auto pid = static_cast<pid_t>(trace.process().pid);
+  return trace.text(trace.process().host) == host.data() && pid > 0 && kill(pid, 0) != 0 && errno == ESRCH;
+}
+
+}  // namespace
+
+ProcessState state_of(const trace::Trace& trace) {
+  constexpr double grace_s = 5;
+  const trace::Process& process = trace.process();
+  if (process.ending != trace::Ending::none) return ProcessState::finished;
+  const bool is_overdue = seconds_since(process, process.next_flush_ns) > grace_s;
+  return is_overdue || is_dead_on_this_host(trace) ? ProcessState::stopped : ProcessState::running;
+}
+
+std::string_view name_of(ProcessState state) {
+  return state == ProcessState::running ? "running" : state == ProcessState::finished ? "finished" : "stopped";
+}
+
+void Positions::add(const ChosenTrace& chosen) {
+  const trace::Trace& trace = chosen.trace();
+  const trace::Process& process = trace.process();
+  Position position{chosen.index(), process.rank, state_of(trace),
+                    std::max(0.0, seconds_since(process, process.wall_ns))};
+
+  const auto& calls = trace.rows<trace::OpenCall>();
+  const auto call = std::ranges::min_element(
+      calls, {}, [](const trace::OpenCall& row) { return std::pair(row.family != trace::Family::mpi, row.start_ns); });
+  if (call != calls.end()) {
+    const Code& code = chosen.profile().code();
+    position.routine = code.name(code.name_id(trace.text(call->routine)));
+    position.is_in_mpi = call->family == trace::Family::mpi;
+    position.thread = call->thread;
+    position.site = chosen.location(call->site);
+    if (call->start_ns != trace::not_measured) {
+      position.since_s = seconds(process.wall_ns - std::min(call->start_ns, process.wall_ns));
+    }
+    if (position.is_in_mpi) {
+      position.peer = call->peer;
+      position.communicator = call->communicator;
+      position.sequence = call->sequence;
+    }
+    // A process that exits from within MPI, as after MPI_Abort or a fatal error, has not finished its work.
+    if (position.state == ProcessState::finished && position.is_in_mpi && !is_complete(process)) {
+      position.state = ProcessState::stopped;
+    }
+  }
+  const auto& threads = trace.rows<trace::Thread>();
+  if (position.state != ProcessState::finished && position.thread < threads.size()) {
+    position.latest_node = chosen.node(threads[position.thread].latest_node);
+  }
+  positions_.push_back(position);
+
+  for (const trace::MpiCommunicator& row : trace.rows<trace::MpiCommunicator>()) {
+    CollectiveProgress& progress = communicators_[row.communicator];
+    progress.members = row.members;
+    progress.ranks_by_collectives_entered[row.collectives].push_back(process.rank);
+  }
+}
+
+void Positions::finish(const Profile& /*profile*/) {
+  std::ranges::stable_sort(positions_, {},
+                           [](const Position& position) { return static_cast<unsigned>(position.rank); });
+}
+
+}  // namespace perfint::analyze

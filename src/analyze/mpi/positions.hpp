@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "analyze/profile/profile.hpp"
+#include "trace/trace.hpp"
+
+namespace perfint::analyze {
+
+enum class ProcessState { running, finished, stopped };
+
+/// A process has stopped if its next record is overdue, or if it ran on this host and is gone.
+ProcessState state_of(const trace::Trace& trace);
+std::string_view name_of(ProcessState state);
+
+/// Where one process was at its last record.
+struct Position {
+  std::size_t process;  ///< among Profile::processes
+  std::int32_t rank;
+  ProcessState state;
+  double record_age_s;
+  NodeId latest_node = no_id;  ///< of the thread in the call, or else of the main one
+
+  // Of the call in progress, if there is one: the oldest in MPI, or else in BLAS.
+  std::string_view routine;
+  bool is_in_mpi = false;
+  std::uint32_t thread = 0;
+  LocationId site = no_id;
+  std::int32_t peer = trace::no_peer;
+  std::optional<double> since_s;
+  std::uint64_t communicator = 0;
+  std::uint64_t sequence = 0;
+};
+
+/// How far the members of a communicator, window or file have come.
+struct CollectiveProgress {
+  std::uint64_t members = 0;
+  std::map<std::uint64_t, std::vector<std::int64_t>> ranks_by_collectives_entered;
+};
+
+class Positions : public Aggregate {
+ public:
+  void add(const ChosenTrace& chosen) override;
+  void finish(const Profile& profile) override;
+
+  /// In the order of their ranks.
+  const std::vector<Position>& all() const { return positions_; }
+  const std::map<std::uint64_t, CollectiveProgress>& communicators() const { return communicators_; }
+
+ private:
+  std::vector<Position> positions_;
+  std::map<std::uint64_t, CollectiveProgress> communicators_;
+};
+
+}  // namespace perfint::analyze

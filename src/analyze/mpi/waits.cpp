@@ -1,0 +1,154 @@
+#include "analyze/mpi/waits.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <unordered_map>
+
+#include "analyze/profile/chosen_trace.hpp"
+#include "analyze/render/cell.hpp"
+
+namespace perfint::analyze {
+namespace {
+
+/// A run of many small communicators has more instances than one rank does. This bounds the memory for them.
+constexpr std::size_t most_matched_instances = 1'000'000;
+
+std::uint32_t instance_number(Numbering& numbers, std::uint64_t communicator, std::uint64_t sequence) {
+  return numbers.number(communicator + (sequence >> 32 << 32), static_cast<std::uint32_t>(sequence)).first;
+}
+
+}  // namespace
+
+CollectiveKind collective_kind(std::string_view routine) {
+  constexpr std::array all_to_all{"MPI_Barrier", "MPI_Allreduce", "MPI_Allgather", "MPI_Alltoall",
+                                  "MPI_Reduce_scatter"};
+  constexpr std::array others{"MPI_Bcast", "MPI_Reduce", "MPI_Gather",   "MPI_Scatter",
+                              "MPI_Scan",  "MPI_Exscan", "MPI_Neighbor_"};
+  const auto begins_it = [&](const char* stem) { return routine.starts_with(stem); };
+  if (routine.find("_init") != std::string_view::npos || routine.starts_with("MPI_Reduce_local")) {
+    return CollectiveKind::none;
+  }
+  if (std::ranges::any_of(all_to_all, begins_it)) return CollectiveKind::all_to_all;
+  return std::ranges::any_of(others, begins_it) ? CollectiveKind::other : CollectiveKind::none;
+}
+
+MpiWaits::Transfers& MpiWaits::Transfers::operator+=(const Transfers& more) {
+  instances += more.instances;
+  calls += more.calls;
+  sum_s += more.sum_s;
+  sum_of_squares += more.sum_of_squares;
+  return *this;
+}
+
+void MpiWaits::add(const ChosenTrace& chosen) {
+  const trace::Trace& trace = chosen.trace();
+  const auto& calls = trace.rows<trace::MpiCall>();
+  std::vector<std::optional<MpiSite>> sites(calls.size());
+  for (const trace::MpiInstance& row : trace.rows<trace::MpiInstance>()) {
+    if (row.call >= calls.size() || (row.rarity < least_rarity_ && (!row.early || least_rarity_ > 8))) continue;
+    const trace::MpiCall& call = calls[row.call];
+    std::optional<MpiSite>& site = sites[row.call];
+    if (!site) {
+      // A rank outside the filters still tells when it came.
+      const bool is_chosen = chosen.has_thread(call.thread) && chosen.has_context(call.context);
+      site = {is_chosen ? chosen.profile().code().name_id(trace.text(call.routine)) : no_id,
+              chosen.location(call.site)};
+    }
+    const std::uint32_t number = instance_number(numbers_, row.communicator, row.sequence);
+    if (number == instances_.size()) {
+      instances_.push_back(
+          {row.communicator, row.sequence, trace::not_measured, 0, -1, row.members, 0, *site, 0, row.rarity});
+    }
+    Instance& instance = instances_[number];
+    if (row.duration_ns < instance.shortest_ns) {
+      instance.shortest_ns = row.duration_ns;
+      instance.last_rank = chosen.process().rank;
+    }
+    instance.longest_ns = std::max(instance.longest_ns, row.duration_ns);
+    instance.early |= row.early != 0;
+    ++instance.ranks;
+    ++(*site == instance.site ? instance.ranks_at_site : instance.ranks_elsewhere[*site]);
+  }
+  while (instances_.size() > most_matched_instances) thin();
+}
+
+void MpiWaits::thin() {
+  ++least_rarity_;
+  std::erase_if(instances_, [&](const Instance& instance) {
+    return instance.rarity < least_rarity_ && (!instance.early || least_rarity_ > 8);
+  });
+  numbers_ = {};
+  for (const Instance& instance : instances_) instance_number(numbers_, instance.communicator, instance.sequence);
+}
+
+void MpiWaits::add_to_site(const Instance& instance, const MpiSite& site, std::uint32_t ranks) {
+  SiteSample& sample = samples_[site];
+  const double transfer_s = seconds(instance.shortest_ns);
+  (instance.early ? sample.early : sample.drawn) +=
+      {1, static_cast<double>(ranks), ranks * transfer_s, ranks * transfer_s * transfer_s};
+  // Where all stayed about as long, the shortest stay is chance.
+  if (instance.longest_ns > instance.shortest_ns + instance.shortest_ns / 2) ++sample.times_late[instance.last_rank];
+}
+
+void MpiWaits::finish(const Profile& profile) {
+  is_alone_ = profile.run().ranks == 1;
+  // A rank with more collectives keeps fewer of each communicator's. Only instances that all have kept are used.
+  std::unordered_map<std::uint64_t, std::uint32_t> most_ranks;
+  for (const Instance& instance : instances_) {
+    std::uint32_t& most = most_ranks[instance.communicator];
+    most = std::max(most, instance.ranks);
+  }
+  for (const Instance& instance : instances_) {
+    const std::uint32_t most = most_ranks[instance.communicator];
+    lacks_members_ |= most < instance.members;
+    // More ranks than members: the run holds several MPI jobs, whose names for communicators are the same.
+    if (instance.ranks < std::max(most, 2U) || instance.ranks > instance.members) continue;
+    add_to_site(instance, instance.site, instance.ranks_at_site);
+    for (const auto& [site, ranks] : instance.ranks_elsewhere) add_to_site(instance, site, ranks);
+  }
+  instances_ = {};
+  numbers_ = {};
+}
+
+WaitEstimate MpiWaits::estimate(const MpiPlace& place) const {
+  if (is_alone_) return {.wait_s = 0, .error_s = 0};
+  SiteSample sample;
+  std::uint64_t with_waiting = 0;
+  for (const MpiSite& site : place.sites) {
+    const auto found = samples_.find(site);
+    if (found == samples_.end()) continue;
+    sample.early += found->second.early;
+    sample.drawn += found->second.drawn;
+    for (const auto& [rank, times] : found->second.times_late) {
+      sample.times_late[rank] += times;
+      with_waiting += times;
+    }
+  }
+  Transfers kept = sample.early;
+  kept += sample.drawn;
+  if (kept.calls == 0) return {};
+
+  // A site's first calls are often slower, so they stand for the others only where too few of those were drawn.
+  const Transfers& typical = sample.drawn.instances >= 4 ? sample.drawn : kept;
+  const double mean_s = typical.sum_s / typical.calls;
+  const double unseen_calls = std::max(0.0, place.totals.calls - kept.calls - place.totals.open_calls);
+  WaitEstimate estimate{.instances = static_cast<std::uint64_t>(kept.instances)};
+  estimate.wait_s = std::max(0.0, place.totals.time_s() - kept.sum_s - unseen_calls * mean_s);
+  if (unseen_calls == 0) {
+    estimate.error_s = 0;
+  } else if (typical.instances > 1) {
+    constexpr double z_of_90_percent = 1.645;
+    const double variance = std::max(0.0, typical.sum_of_squares / typical.calls - mean_s * mean_s);
+    const double error_of_mean = std::sqrt(variance / (typical.instances - 1) * (1 + typical.calls / unseen_calls));
+    estimate.error_s = z_of_90_percent * unseen_calls * error_of_mean;
+  }
+  if (with_waiting > 0) {
+    const auto latest = std::ranges::max_element(sample.times_late, {}, [](const auto& entry) { return entry.second; });
+    estimate.late_rank = latest->first;
+    estimate.late_share = ratio(latest->second, with_waiting);
+  }
+  return estimate;
+}
+
+}  // namespace perfint::analyze

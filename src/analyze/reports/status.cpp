@@ -1,0 +1,252 @@
+#include <algorithm>
+#include <tuple>
+
+#include <fmt/core.h>
+
+#include "analyze/mpi/calls.hpp"
+#include "analyze/mpi/hangs.hpp"
+#include "analyze/reports/report.hpp"
+
+namespace perfint::analyze {
+namespace {
+
+constexpr std::size_t most_status_sentences = 10;
+
+/// Outermost first, from main where the stack has it.
+Cell::List latest_stack(const Profile& profile, const Position& position) {
+  Cell::List names;
+  if (position.latest_node == no_id) return names;
+  const CallTree& tree = profile.tree();
+  for (NodeId node = tree.leaf(position.latest_node); node != no_id; node = tree[node].parent) {
+    if (names.emplace_back(profile.code().name(tree.name_id(node))) == "main") break;
+  }
+  std::ranges::reverse(names);
+  return names;
+}
+
+std::string joined_by(const std::vector<std::string>& words, std::string_view separator) {
+  std::string text;
+  for (const std::string& word : words) text.append(text.empty() ? "" : separator).append(word);
+  return text;
+}
+
+Cell text_if_any(std::string_view text) { return text.empty() ? Cell() : Cell(text); }
+
+/// Processes in the same state, call and stack.
+struct LikeProcesses {
+  std::vector<const Position*> members;
+  Cell::List stack;
+
+  std::string name(const Profile& profile) const {
+    std::vector<std::int64_t> numbers;
+    for (const Position* member : members) {
+      numbers.push_back(member->rank >= 0 ? member->rank : profile.processes()[member->process].pid);
+    }
+    return NumberSet::of(numbers).text(members.front()->rank >= 0 ? "rank" : "pid");
+  }
+
+  Cell peers() const {
+    std::vector<std::int64_t> ranks;
+    bool has_any = false;
+    for (const Position* member : members) {
+      if (member->peer >= 0) ranks.push_back(member->peer);
+      has_any |= member->peer == trace::any_peer;
+    }
+    if (ranks.empty()) return has_any ? Cell("any") : Cell();
+    return NumberSet::of(ranks).text() + (has_any ? ", any" : "");
+  }
+};
+
+/// The smallest groups first: the odd ones out are what a hang turns on.
+std::vector<LikeProcesses> group_like_processes(const Profile& profile) {
+  std::map<std::tuple<bool, ProcessState, std::string_view, LocationId, Cell::List>, std::size_t> numbers;
+  std::vector<LikeProcesses> groups;
+  for (const Position& position : profile.get<Positions>().all()) {
+    Cell::List stack = latest_stack(profile, position);
+    const auto [entry, is_new] =
+        numbers.try_emplace({position.rank < 0, position.state, position.routine, position.site, stack}, groups.size());
+    if (is_new) groups.push_back({{}, std::move(stack)});
+    groups[entry->second].members.push_back(&position);
+  }
+  std::ranges::stable_sort(groups, {}, [](const LikeProcesses& group) { return group.members.size(); });
+  return groups;
+}
+
+SourcePlace call_source(const Profile& profile, const Position& position) {
+  return position.routine.empty() ? SourcePlace{} : profile.code().source(position.site);
+}
+
+Table status_table(const Profile& profile) {
+  Table table{"status",
+              "Each process",
+              {{"rank", "Rank", Unit::id},
+               {"state", "State"},
+               {"routine", "In"},
+               {"peer", "Peer", Unit::id},
+               {"any_peer", "Any peer"},
+               {"since_s", "For", Unit::seconds},
+               {"function", "Called from", Unit::function},
+               {"file", "File", Unit::path},
+               {"line", "Line", Unit::id},
+               {"thread", "Thread", Unit::id},
+               {"host", "Host"},
+               {"pid", "PID", Unit::id},
+               {"record_age_s", "Age of record", Unit::seconds},
+               {"stack", "Stack"}},
+              Show::data_only};
+  for (const Position& position : profile.get<Positions>().all()) {
+    const ProcessSummary& process = profile.processes()[position.process];
+    const SourcePlace source = call_source(profile, position);
+    table.add_row({position.rank >= 0 ? Cell(position.rank) : Cell(), name_of(position.state),
+                   text_if_any(position.routine), position.peer >= 0 ? Cell(position.peer) : Cell(),
+                   position.peer == trace::any_peer, position.since_s, text_if_any(source.function), source.file,
+                   source.line, position.thread, process.host, process.pid, position.record_age_s,
+                   latest_stack(profile, position)});
+  }
+  return table;
+}
+
+void add_like_processes(const Profile& profile, std::size_t most_stacks, Document& document) {
+  Table table{"status_groups",
+              "Where each process was at its last record",
+              {{"processes", "Who"},
+               {"count", "", Unit::count, Show::data_only},
+               {"state", "State"},
+               {"routine", "In"},
+               {"peers", "Peer"},
+               {"since_s", "For up to", Unit::seconds},
+               {"function", "Called from", Unit::function, Show::if_room},
+               {"place", "At", Unit::path, Show::if_room}}};
+  std::vector<std::string> stacks;
+  for (const LikeProcesses& group : group_like_processes(profile)) {
+    const Position& longest = *std::ranges::max(group.members, {}, &Position::since_s);
+    const SourcePlace source = call_source(profile, longest);
+    table.add_row({group.name(profile), group.members.size(), name_of(longest.state), text_if_any(longest.routine),
+                   group.peers(), longest.since_s, text_if_any(source.function), file_and_line(source)});
+    if (!group.stack.empty() && (most_stacks == 0 || stacks.size() < most_stacks)) {
+      stacks.push_back(fmt::format("{}: {}", group.name(profile), joined_by(group.stack, " > ")));
+    }
+  }
+  document.add(std::move(table));
+  if (!stacks.empty()) document.add(Scalar{"", "Stacks at the latest sample", std::move(stacks)});
+}
+
+std::string cycle_text(const std::vector<const Position*>& cycle) {
+  constexpr std::size_t most_steps = 8;
+  std::vector<std::string> steps;
+  for (std::size_t step = 0; step < std::min(cycle.size(), most_steps); ++step) {
+    steps.push_back(fmt::format("rank {} in {}", cycle[step]->rank, cycle[step]->routine));
+  }
+  if (cycle.size() > most_steps) steps.push_back(counted(cycle.size() - most_steps, "more rank"));
+  return fmt::format("A cycle of waiting ranks, which is a deadlock if it lasts: {} -> rank {}.",
+                     joined_by(steps, " -> "), cycle.front()->rank);
+}
+
+std::string stalled_text(const StalledCollective& stalled) {
+  std::vector<std::string> callers;
+  for (const auto& [routine, ranks] : stalled.ranks_by_routine) {
+    callers.push_back(fmt::format("{} on {}", routine, NumberSet::of(ranks).text("rank")));
+  }
+  const std::string waited = to_text(stalled.longest_s, Unit::seconds);
+  if (stalled.is_mismatched()) {
+    return fmt::format("Ranks have been in different collectives on one communicator for {}: {}.", waited,
+                       listed(callers));
+  }
+  std::vector<std::string> absent;
+  if (!stalled.missing.empty()) absent.push_back(NumberSet::of(stalled.missing).text("rank"));
+  if (stalled.unknown > 0)
+    absent.push_back("perhaps " + counted(stalled.unknown, "member") + " of which no trace tells");
+  return fmt::format("{} has waited for {}. Missing from the collective: {}.", listed(callers), waited, listed(absent));
+}
+
+/// Ranks that wait for one which will never answer, while the job goes on.
+std::vector<std::string> abandoned_texts(const Positions& positions) {
+  std::map<std::int32_t, ProcessState> gone;
+  for (const Position& position : positions.all()) {
+    if (position.rank >= 0 && position.state != ProcessState::running) gone.emplace(position.rank, position.state);
+  }
+  std::map<std::int32_t, std::vector<std::int64_t>> waiting_for;
+  for (const Position& position : positions.all()) {
+    const auto peer = gone.find(position.peer);
+    if (peer != gone.end() && peer->second != position.state && position.since_s >= shortest_telling_wait_s) {
+      waiting_for[position.peer].push_back(position.rank);
+    }
+  }
+  std::vector<std::string> texts;
+  texts.reserve(waiting_for.size());
+  for (const auto& [peer, ranks] : waiting_for) {
+    texts.push_back(fmt::format("Rank {} has {}, but is awaited by {}.", peer, name_of(gone[peer]),
+                                NumberSet::of(ranks).text("rank")));
+  }
+  return texts;
+}
+
+void add_hangs(const Positions& positions, Document& document) {
+  const Hangs hangs = find_hangs(positions);
+  std::vector<std::string> texts;
+  Table cycles{
+      "cycles", "", {{"cycle", "", Unit::id}, {"rank", "", Unit::id}, {"waits_for", "", Unit::id}}, Show::data_only};
+  for (std::size_t number = 0; number < hangs.cycles.size(); ++number) {
+    const std::vector<const Position*>& cycle = hangs.cycles[number];
+    texts.push_back(cycle_text(cycle));
+    for (std::size_t step = 0; step < cycle.size(); ++step) {
+      cycles.add_row({number, cycle[step]->rank, cycle[(step + 1) % cycle.size()]->rank});
+    }
+  }
+  Table missing{
+      "missing_ranks", "", {{"rank", "", Unit::id}, {"routine"}, {"waited_s", "", Unit::seconds}}, Show::data_only};
+  for (const StalledCollective& stalled : hangs.collectives) {
+    texts.push_back(stalled_text(stalled));
+    for (const std::int64_t rank : stalled.missing) {
+      missing.add_row({rank, stalled.ranks_by_routine.begin()->first, stalled.longest_s});
+    }
+  }
+  for (std::string& text : abandoned_texts(positions)) texts.push_back(std::move(text));
+  for (std::size_t i = 0; i < std::min(texts.size(), most_status_sentences); ++i) document.say(texts[i], Tone::warning);
+  if (texts.size() > most_status_sentences) {
+    document.say(fmt::format("And {} more like these, in the JSON.", texts.size() - most_status_sentences));
+  }
+  document.add(Scalar{"diagnosis", "", std::move(texts)});
+  document.add(std::move(cycles));
+  document.add(std::move(missing));
+}
+
+std::string states_text(const Positions& positions) {
+  std::map<ProcessState, std::size_t> counts;
+  double oldest_s = 0;
+  for (const Position& position : positions.all()) {
+    ++counts[position.state];
+    if (position.state == ProcessState::running) oldest_s = std::max(oldest_s, position.record_age_s);
+  }
+  std::vector<std::string> parts;
+  parts.reserve(counts.size());
+  for (const auto& [state, count] : counts)
+    parts.push_back(fmt::format("{} {}", counted(count, "process"), name_of(state)));
+  if (!counts.contains(ProcessState::running)) return listed(parts) + ".";
+  return fmt::format("{}; the records are up to {} old.", listed(parts), to_text(oldest_s, Unit::seconds));
+}
+
+Document status_document(const Profile& profile, const Request& request) {
+  const auto& positions = profile.get<Positions>();
+  Document document;
+  document.say(states_text(positions));
+  add_hangs(positions, document);
+  add_like_processes(profile, request.top.value_or(most_status_sentences), document);
+  document.add(status_table(profile));
+  document.main_table = "status";
+  if (profile.sampling().rate_hz == 0 && !profile.run().complete)
+    document.note("there are no stacks: sampling was off");
+  return document;
+}
+
+const Registered<Report> status_report{{
+    .name = "status",
+    .help = "where each rank of a running, hung or killed job is, and who waits for whom",
+    .examples = {"perf-analyze status", "perf-analyze status --watch"},
+    .options = {watch_option()},
+    .needs = needs<Positions>,
+    .on_run = status_document,
+}};
+
+}  // namespace
+}  // namespace perfint::analyze

@@ -1,0 +1,217 @@
+// Starting and completing requests. Bytes go to the call that started the transfer.
+#include <algorithm>
+#include <span>
+
+#include "interpose/mpi/invocation.hpp"
+#include "interpose/mpi/recipes.hpp"
+
+namespace perfint::interpose::mpi {
+namespace {
+
+/// Books what the status of a finished request tells. With no status, the bytes of a receive stay unknown.
+void book_completion(Invocation& call, const Request& request, const void* status) {
+  const bool awaits_status = (request.flags & Request::awaits_status) != 0;
+  if (!(request.flags & Request::active) || !request.site.routine) return;
+  collect::mpi::Tallies& tallies = call.own().tallies;
+  if (!status) {
+    if (awaits_status) ++tallies.at(request.site).unsized_calls;
+    return;
+  }
+  if (awaits_status) {
+    const Receipt receipt = in_use.receipt_of(status);
+    const bool is_message = !(request.flags & Request::reads_file);
+    if (is_message && (receipt.cancelled || in_use.source_of(status) == in_use.abi.proc_null)) return;
+    tallies.at(request.site).bytes_received += receipt.bytes;
+    tallies.count_size(request.site.routine, receipt.bytes);
+    call.visit().bytes_completed += receipt.bytes;
+  } else if ((request.flags & Request::sends) && in_use.receipt_of(status).cancelled) {
+    tallies.at(request.site).bytes_sent -= request.bytes_sent;
+    tallies.count_size(request.site.routine, request.bytes_sent, -1);
+    tallies.count_traffic(request.peer, trace::MpiDirection::sent, request.bytes_sent, -1);
+  }
+}
+
+void finish_request(Invocation& call, const Request& request, const void* status, bool keep) {
+  if (request.flags == 0) return;
+  retire_request(request, keep);
+  book_completion(call, request, status);
+}
+
+/// The requests given to one Start, Wait or Test, as they were before the library changed their handles.
+class RequestBatch {
+ public:
+  [[gnu::always_inline]] explicit RequestBatch(Invocation& call) : call_(call) {
+    const Recipe& recipe = call.recipe;
+    handles_ = call.pointer(recipe.request);
+    const int count = recipe.count == absent ? 1 : call.integer(recipe.count);
+    if (!handles_ || count <= 0) return;
+    if (count > few && !find_room(count)) return;
+    count_ = count;
+    if (recipe.status != absent) statuses_ = static_cast<const char*>(call.status(spare_statuses_));
+    for (int index = 0; index < count; ++index) requests_[index].handle = in_use.handle_at(handles_, index);
+    // A poll looks up only what has finished, unless another thread could be given those handles by then.
+    const bool blocks = routines[call.slot().routine].timing == Timing::timed;
+    is_recalled_ = blocks || in_use.is_threaded;
+    if (!is_recalled_) return;
+    for (int index = 0; index < count; ++index) recall_request(requests_[index]);
+    if (blocks) say_what_is_awaited();
+  }
+  RequestBatch(const RequestBatch&) = delete;
+  RequestBatch& operator=(const RequestBatch&) = delete;
+  ~RequestBatch() { collect::unmap(own_pages_.data(), own_pages_.size()); }
+
+  int size() const { return count_; }
+  Request& before(int index) const { return requests_[index]; }
+  Handle handle_now(int index) const { return in_use.handle_at(handles_, index); }
+  const void* status(int index) const { return statuses_ + std::size_t{in_use.abi.status_bytes} * index; }
+
+  [[gnu::always_inline]] void finish(int index, const void* status) {
+    if (index < 0 || index >= count_) return;
+    Request& request = requests_[index];
+    if (!is_recalled_) recall_request(request);
+    finish_request(call_, request, status, (request.flags & Request::persistent) != 0);
+  }
+
+  /// After an error, those that the library has freed are over. Only an array of all the statuses tells more.
+  void finish_failed(bool has_all_statuses) {
+    for (int index = 0; index < count_; ++index) {
+      if (handle_now(index) == requests_[index].handle) continue;
+      finish(index, has_all_statuses && in_use.error_of(status(index)) == 0 ? status(index) : nullptr);
+    }
+  }
+
+ private:
+  static constexpr int few = 4;
+
+  /// In the thread's scratch pages; but a call from a callback must leave those to the call around it.
+  [[gnu::noinline]] bool find_room(std::size_t count) {
+    MpiThread& own = call_.own();
+    const std::size_t bytes = count * (sizeof(Request) + sizeof(Status));
+    void* room = nullptr;
+    if (own.callback_depth > 0) {
+      room = collect::map_zeroed(bytes);
+      own_pages_ = {static_cast<char*>(room), bytes};
+    } else {
+      if (bytes > own.scratch_bytes) {
+        collect::unmap(own.scratch, own.scratch_bytes);
+        own.scratch = collect::map_zeroed(2 * bytes);
+        own.scratch_bytes = own.scratch ? 2 * bytes : 0;
+      }
+      room = own.scratch;
+    }
+    if (!room) return false;
+    requests_ = static_cast<Request*>(room);
+    spare_statuses_ = requests_ + count;
+    return true;
+  }
+
+  /// Which of several requests is still open only the library knows, so a peer is named only if all agree.
+  void say_what_is_awaited() {
+    sigsafe::ActiveCall& active = call_.active();
+    bool is_first = true;
+    for (const Request& request : std::span(requests_, count_)) {
+      if (!(request.flags & Request::active)) continue;
+      if (std::exchange(is_first, false)) {
+        active.peer = request.peer;
+        active.communicator = request.communicator;
+        active.sequence = request.sequence;
+      } else if (request.peer != active.peer || request.communicator != active.communicator) {
+        active.peer = trace::any_peer;
+        active.communicator = active.sequence = 0;
+        return;
+      }
+    }
+  }
+
+  Invocation& call_;
+  const void* handles_;
+  int count_ = 0;
+  bool is_recalled_ = false;
+  std::array<Request, few> few_requests_;
+  std::array<Status, few> few_statuses_;
+  Request* requests_ = few_requests_.data();
+  void* spare_statuses_ = few_statuses_.data();
+  const char* statuses_ = nullptr;
+  std::span<char> own_pages_;
+};
+
+bool says_done(const Invocation& call) { return call.recipe.flag == absent || *call.pointer<int>(call.recipe.flag); }
+
+Request recalled(Handle handle) {
+  Request request;
+  request.handle = handle;
+  recall_request(request);
+  return request;
+}
+
+}  // namespace
+
+void run_start(Invocation& call) {
+  const RequestBatch batch(call);
+  if (!call.forward()) return;
+  for (int index = 0; index < batch.size(); ++index) {
+    Request& request = batch.before(index);
+    call.visit().is_unsized |= request.flags == 0 || (request.flags & Request::is_unsized);
+    if (request.flags == 0) continue;
+    if (request.flags & Request::sends) call.count_message(request.peer, trace::MpiDirection::sent, request.bytes_sent);
+    if (request.flags & Request::has_volume) call.count_volume({request.bytes_sent, request.bytes_received});
+    if (batch.size() == 1) call.active().peer = request.peer;
+    // Open MPI replaces a buffered send that is still on its way.
+    if (request.handle != batch.handle_now(index)) retire_request(request, false);
+    request.handle = batch.handle_now(index);
+    request.site = call.visit().site;
+    request.flags |= Request::active;
+    request.sequence = 0;  // starts need not come in the same order on all ranks
+    remember_request(request);
+  }
+}
+
+void run_complete_all(Invocation& call) {
+  RequestBatch batch(call);
+  if (!call.forward()) {
+    batch.finish_failed(call.recipe.count != absent);
+  } else if (batch.size() > 0 && says_done(call)) {
+    for (int index = 0; index < batch.size(); ++index) batch.finish(index, batch.status(index));
+  }
+}
+
+void run_complete_any(Invocation& call) {
+  RequestBatch batch(call);
+  if (!call.forward()) {
+    batch.finish_failed(false);
+  } else if (batch.size() > 0 && says_done(call)) {
+    batch.finish(*call.pointer<int>(call.recipe.index), batch.status(0));
+  }
+}
+
+void run_complete_some(Invocation& call) {
+  RequestBatch batch(call);
+  if (!call.forward()) {
+    batch.finish_failed(false);
+  } else if (batch.size() > 0) {
+    const int done = *call.pointer<int>(call.recipe.flag);
+    for (int i = 0; i < done; ++i) batch.finish(call.pointer<int>(call.recipe.index)[i], batch.status(i));
+  }
+}
+
+void run_inspect(Invocation& call) {
+  Status spare;
+  const void* status = call.status(&spare);
+  const Request request = recalled(call.handle(call.recipe.request));
+  if (call.forward() && says_done(call)) finish_request(call, request, status, true);
+}
+
+void run_free_request(Invocation& call) {
+  const void* handle = call.pointer(call.recipe.request);
+  const Request request = recalled(handle ? in_use.handle_at(handle) : 0);
+  if (call.forward()) finish_request(call, request, nullptr, false);
+}
+
+void run_end_split(Invocation& call) {
+  Status spare{};
+  const void* status = call.status(&spare);
+  const Request request = recalled(call.scope_handle());
+  finish_request(call, request, call.forward() ? status : nullptr, false);
+}
+
+}  // namespace perfint::interpose::mpi

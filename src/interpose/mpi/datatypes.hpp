@@ -1,0 +1,42 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <optional>
+
+#include "interpose/mpi/abi.hpp"
+
+namespace perfint::interpose::mpi {
+
+/// How many datatypes the process has freed. Any of their handles may come back with another size.
+extern constinit std::atomic<std::uint64_t> types_freed;
+
+/// Before the library frees it.
+void type_is_freed(Handle type) noexcept;
+
+/// One thread's cache of the sizes of datatypes. All-zero bytes are an empty one.
+class TypeSizes {
+ public:
+  /// For a type that a call has accepted, with `types_freed` as it was before that call.
+  /// Empty if the size was not cached and another thread has freed the type meanwhile.
+  std::optional<std::uint64_t> size_of(Handle type, std::uint64_t freed_before) noexcept {
+    Entry& entry = entries_[type * 0x9e3779b97f4a7c15 >> 58];
+    if (entry.type == type && entry.freed_before == freed_before) [[likely]] {
+      return entry.size;
+    }
+    return ask(entry, type, freed_before);
+  }
+
+ private:
+  struct Entry {
+    Handle type;
+    std::uint64_t freed_before;
+    std::uint64_t size;
+  };
+  static std::optional<std::uint64_t> ask(Entry& entry, Handle type, std::uint64_t freed_before) noexcept;
+
+  std::array<Entry, 64> entries_;
+};
+
+}  // namespace perfint::interpose::mpi

@@ -1,0 +1,53 @@
+// How the loader and the collector reach the MPI wrappers.
+#include "interpose/loader/family.hpp"
+
+#include "collect/part.hpp"
+#include "interpose/mpi/intercept.hpp"
+#include "interpose/mpi/invocation.hpp"
+#include "interpose/mpi/recipes.hpp"
+
+namespace perfint::interpose::mpi {
+namespace {
+
+Binding bind_routine(std::string_view symbol) {
+  const std::optional<Spelling> spelling = read_spelling(symbol);
+  if (!spelling) return {};
+  const Routine& routine = routines[spelling->routine];
+  const bool is_variadic = routine.recipe.run == run_pcontrol;
+  // Fortran adds the error code and the lengths of up to two strings. A large-count form adds up to two parameters.
+  const int more = (spelling->variant & fortran ? 3 : 0) + (spelling->variant & large_counts ? 2 : 0);
+  const int arguments = is_variadic ? 12 : routine.arity + more;
+  return {wrapper_for(routine), spelling->routine, spelling->variant, static_cast<std::uint8_t>(arguments),
+          is_variadic};
+}
+
+void release_scratch(collect::ThreadState& thread) {
+  if (auto* own = thread.existing<MpiThread>(collect::PartId::mpi)) {
+    collect::unmap(std::exchange(own->scratch, nullptr), std::exchange(own->scratch_bytes, 0));
+  }
+}
+
+void harvest_tallies(collect::ThreadState& thread) {
+  if (auto* own = thread.existing<MpiThread>(collect::PartId::mpi)) own->tallies.harvest();
+}
+
+void start_from_zero() {
+  collect::mpi::least_rarity_kept = 0;
+  if (decoded_module == no_module) return;
+  forget_all_requests();
+  forget_all_communicators();
+}
+
+}  // namespace
+}  // namespace perfint::interpose::mpi
+
+namespace perfint {
+
+const interpose::Family interpose::mpi_family{mpi::bind_routine, mpi::library_loaded, mpi::library_unloaded};
+
+const collect::Part collect::mpi_part{.thread_ending = interpose::mpi::release_scratch,
+                                      .harvest_thread = interpose::mpi::harvest_tallies,
+                                      .harvest_process = interpose::mpi::harvest_communicators,
+                                      .forked = interpose::mpi::start_from_zero};
+
+}  // namespace perfint

@@ -1,0 +1,240 @@
+// Counting, timing and nesting, for every MPI routine.
+#include "interpose/mpi/intercept.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include "collect/call_log.hpp"
+#include "collect/notes.hpp"
+#include "collect/session.hpp"
+#include "interpose/mpi/invocation.hpp"
+
+namespace perfint::interpose::mpi {
+namespace {
+
+using collect::ThreadState;
+using collect::mpi::Site;
+using collect::mpi::SiteCounts;
+
+/// What timing reads for a routine that does nothing. It is not MPI's time.
+constinit std::atomic<std::uint64_t> timer_ticks{0};
+
+void measure_timer() {
+  constexpr int batch = 16;
+  const Slot empty{.real = reinterpret_cast<arch::Word>(+[] {})};
+  sigsafe::ActiveCall active{};
+  arch::Call call{};
+  std::uint64_t least = ~std::uint64_t{0};
+  for (int round = 0; round < 8; ++round) {
+    std::uint64_t sum = 0;
+    for (int i = 0; i < batch; ++i) sum += active.run_timed([&] { empty.forward(call); });
+    least = std::min(least, sum);
+  }
+  timer_ticks = least / batch;
+}
+
+/// Null if nothing can be recorded for this thread.
+[[gnu::noinline]] MpiThread* prepare_thread() {
+  const collect::KeepErrno keep;
+  ThreadState* thread = collect::this_thread();
+  MpiThread* own = thread ? thread->get<MpiThread>(collect::PartId::mpi) : nullptr;
+  if (!own || own->has_called) return own;
+  own->has_called = true;
+  own->tallies.belong_to(thread->row);
+  collect::show_interest(collect::Interest::made_call);
+  if (timer_ticks == 0) measure_timer();
+  if (!has_known_implementation()) {
+    collect::note(
+        "The MPI library has an ABI that perfint does not know: calls are counted and timed, but bytes, peers and "
+        "waits are not measured.");
+  }
+  return own;
+}
+
+bool follows_recipe(const Recipe& recipe, const Slot& slot) {
+  return slot.module == decoded_module.load(std::memory_order_acquire) ? recipe.run && !(slot.variant & fortran)
+                                                                       : recipe.reach == Reach::every_layer;
+}
+
+[[gnu::noinline]] void log_visit(ThreadState& thread, const Visit& visit, const Recipe& recipe, std::uint64_t start) {
+  const std::uint64_t bytes = std::max(visit.volume.sent, visit.volume.received + visit.bytes_completed);
+  const bool is_sized = !visit.is_unsized && (bytes > 0 || (recipe.moves_data && recipe.mode == Mode::blocking));
+  collect::log_call(thread, {trace::CallKind::mpi, std::max(thread.mpi.peer, trace::no_peer), visit.site.routine, start,
+                             start + visit.ticks, is_sized ? bytes : trace::not_measured});
+}
+
+[[gnu::always_inline]] inline void add_volume_and_instance(const Visit& visit, SiteCounts& counts, MpiThread& own,
+                                                           const sigsafe::ActiveCall& active) {
+  counts.bytes_sent += visit.volume.sent;
+  counts.bytes_received += visit.volume.received;
+  if (visit.is_unsized) ++counts.unsized_calls;
+  if (visit.all_to_all_members > 1) {
+    constexpr std::uint64_t early_calls = 8;
+    own.tallies.offer({visit.site, active.communicator, active.sequence, visit.ticks, visit.all_to_all_members,
+                       counts.timed_calls <= early_calls});
+  }
+}
+
+[[gnu::always_inline]] inline const char* begin_call(arch::Call& call, const Slot& slot, sigsafe::ActiveCall& active) {
+  const Routine& routine = routines[slot.routine];
+  const char* name = slot.variant & large_counts ? routine.large_name : routine.name;
+  active.peer = trace::no_peer;
+  active.communicator = 0;
+  active.sequence = 0;
+  active.begin(call, name);
+  return name;
+}
+
+/// Runs the outermost wrapper's part of `own.visit`.
+[[gnu::always_inline]] inline void run_visit(arch::Call& call, const Slot& slot, ThreadState& thread, MpiThread& own) {
+  Invocation invocation(call, slot, thread, own, true);
+  if (follows_recipe(invocation.recipe, slot)) {
+    invocation.recipe.run(invocation);
+    return;
+  }
+  own.visit.undecoded = &routines[slot.routine];
+  invocation.forward();
+  own.visit.is_unsized |= own.visit.undecoded && invocation.recipe.moves_data;
+}
+
+/// Requests and sequence numbers are followed even so, for the calls that come after the pause.
+[[gnu::noinline]] void run_paused(arch::Call& call, const Slot& slot, ThreadState& thread, MpiThread& own) {
+  begin_call(call, slot, thread.mpi);
+  own.visit = {};
+  run_visit(call, slot, thread, own);
+  thread.mpi.end();
+}
+
+template <bool IsSampled>
+[[gnu::always_inline]] inline void run_outermost(arch::Call& call, const Slot& slot, ThreadState& thread,
+                                                 MpiThread& own) {
+  if (collect::is_paused()) [[unlikely]] {
+    run_paused(call, slot, thread, own);
+    return;
+  }
+  const Site site{begin_call(call, slot, thread.mpi), call.caller.pc, thread.context.load(std::memory_order_relaxed)};
+  SiteCounts* counts = &own.tallies.at(site);
+  const std::uint32_t generation = own.tallies.generation();
+  const bool is_timed = !IsSampled || counts->untimed_calls >= counts->untimed_limit;
+  ++(is_timed ? counts->timed_calls : counts->untimed_calls);
+  const std::uint64_t start_ticks = collect::logs_calls() ? arch::ticks() : 0;
+
+  Visit& visit = own.visit = {.site = site, .is_timed = is_timed};
+  run_visit(call, slot, thread, own);
+
+  if (own.tallies.generation() != generation) [[unlikely]] {
+    counts = &own.tallies.at(site);
+  }
+  visit.ticks -= std::min(visit.ticks, timer_ticks.load(std::memory_order_relaxed));
+  if (!IsSampled || collect::logs_calls()) {
+    counts->ticks += visit.ticks;
+  } else if (is_timed) {
+    counts->add_sampled(visit.ticks);
+  }
+  add_volume_and_instance(visit, *counts, own, thread.mpi);
+  if (collect::logs_calls()) [[unlikely]] {
+    log_visit(thread, visit, routines[slot.routine].recipe, start_ticks);
+  }
+  thread.mpi.end();
+}
+
+/// A call that an error handler or another callback of the program's makes. Its time is taken out of the outer call's.
+void run_from_callback(arch::Call& call, const Slot& slot, ThreadState& thread, MpiThread& own) {
+  sigsafe::ActiveCall& active = thread.mpi;
+  const arch::Call* outer = active.call;
+  const Visit visit = own.visit;
+  const auto held =
+      std::tuple(active.routine, active.return_address, active.peer, active.communicator, active.sequence);
+  const std::uint64_t outer_start = active.start_ticks.exchange(0);
+  const std::uint64_t start = arch::ticks();
+  const std::uint32_t depth = own.callback_depth++;
+  run_outermost<false>(call, slot, thread, own);
+  own.callback_depth = depth;
+  own.visit = visit;
+  std::tie(active.routine, active.return_address, active.peer, active.communicator, active.sequence) = held;
+  active.start_ticks = outer_start != 0 ? outer_start + (arch::ticks() - start) : 0;
+  active.in_library = true;
+  active.call = outer;
+}
+
+/// False if a longjmp or an exception has left the outer call, whose frame is then below ours or overwritten.
+bool is_within(const sigsafe::ActiveCall& active, const arch::Call& inner) {
+  constexpr std::uintptr_t deepest_library_bytes = 1 << 20;
+  const arch::Call* outer = active.call.load(std::memory_order_relaxed);
+  const std::uintptr_t depth = reinterpret_cast<std::uintptr_t>(outer) - reinterpret_cast<std::uintptr_t>(&inner);
+  return depth >= sizeof(arch::Call) && depth < deepest_library_bytes && outer->caller.pc == active.return_address;
+}
+
+/// For a thread's first call, and for one that begins while another seems to be in progress.
+[[gnu::noinline]] void intercept_with_care(arch::Call& call, const Slot& slot) {
+  ThreadState* thread = collect::current_thread;
+  MpiThread* own = thread ? thread->existing<MpiThread>(collect::PartId::mpi) : nullptr;
+  if (!own) {
+    own = prepare_thread();
+    thread = collect::current_thread;
+  }
+  if (!own) {
+    slot.forward(call);
+  } else if (!is_within(thread->mpi, call)) {
+    thread->mpi.start_ticks.store(0, std::memory_order_relaxed);
+    own->callback_depth = 0;
+    run_outermost<false>(call, slot, *thread, *own);
+  } else if (!(slot.variant & profiling_name) && !is_inside_mpi(call.caller.pc)) {
+    run_from_callback(call, slot, *thread, *own);
+  } else {
+    const Routine& routine = routines[slot.routine];
+    const bool is_programs = own->visit.undecoded == &routine;
+    if (!follows_recipe(routine.recipe, slot) || (!is_programs && routine.recipe.reach == Reach::program)) {
+      slot.forward(call);
+      return;
+    }
+    if (is_programs) own->visit.undecoded = nullptr;
+    Invocation invocation(call, slot, *thread, *own, false);
+    routine.recipe.run(invocation);
+  }
+}
+
+/// Null unless this is plainly an outermost call on a thread that has made one before.
+[[gnu::always_inline]] inline MpiThread* ready_thread(const ThreadState* thread) {
+  if (!thread || thread->mpi.call.load(std::memory_order_relaxed)) return nullptr;
+  return thread->existing<MpiThread>(collect::PartId::mpi);
+}
+
+template <bool IsSampled>
+[[gnu::noinline]] void intercept(arch::Call& call, const Slot& slot) {
+  ThreadState* thread = collect::current_thread;
+  if (MpiThread* own = ready_thread(thread)) [[likely]] {
+    run_outermost<IsSampled>(call, slot, *thread, *own);
+  } else {
+    intercept_with_care(call, slot);
+  }
+}
+
+/// For a sampled routine with no recipe: most of its calls are only counted.
+void intercept_and_count(arch::Call& call, const Slot& slot) {
+  ThreadState* thread = collect::current_thread;
+  MpiThread* own = ready_thread(thread);
+  if (own && !collect::is_paused()) [[likely]] {
+    sigsafe::ActiveCall& active = thread->mpi;
+    SiteCounts& counts = own->tallies.at(
+        {begin_call(call, slot, active), call.caller.pc, thread->context.load(std::memory_order_relaxed)});
+    if (counts.untimed_calls < counts.untimed_limit) [[likely]] {
+      ++counts.untimed_calls;
+      own->visit.undecoded = nullptr;
+      active.run([&] { slot.forward(call); });
+      active.end();
+      return;
+    }
+    active.end();
+  }
+  intercept<true>(call, slot);
+}
+
+}  // namespace
+
+Wrapper wrapper_for(const Routine& routine) {
+  if (routine.timing == Timing::timed) return intercept<false>;
+  return routine.recipe.run ? intercept<true> : intercept_and_count;
+}
+
+}  // namespace perfint::interpose::mpi

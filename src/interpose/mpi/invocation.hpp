@@ -1,0 +1,159 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+#include "collect/mpi/tallies.hpp"
+#include "collect/thread_state.hpp"
+#include "interpose/loader/slot.hpp"
+#include "interpose/mpi/communicators.hpp"
+#include "interpose/mpi/datatypes.hpp"
+#include "interpose/mpi/implementation.hpp"
+#include "interpose/mpi/requests.hpp"
+#include "interpose/mpi/routine.hpp"
+
+namespace perfint::interpose::mpi {
+
+/// One call of the program's. The outermost wrapper counts and times it; the wrapper of the library in use, which may
+/// be the same or lie behind a Fortran binding, reads its arguments.
+struct Visit {
+  collect::mpi::Site site;
+  const Routine* undecoded;  ///< the routine, until its arguments are read
+  Volume volume;
+  std::uint64_t bytes_completed;  ///< by receives that other calls started
+  std::uint64_t ticks;
+  std::uint32_t all_to_all_members;  ///< 0 unless its duration tells of waiting
+  bool is_timed;
+  bool is_unsized;
+};
+
+/// What the MPI wrappers keep for a thread. All-zero bytes are a fresh one.
+struct MpiThread {
+  Visit visit;  ///< not on the stack, which a longjmp may leave
+  bool has_called;
+  std::uint32_t callback_depth;
+  void* scratch;  ///< for long arrays of requests
+  std::size_t scratch_bytes;
+  TypeSizes type_sizes;
+  collect::mpi::Tallies tallies;
+};
+static_assert(sizeof(MpiThread) <= 96 * 1024);
+
+/// A call as one wrapper sees it: its arguments, the way on to the real routine, and where to put what is learnt.
+class Invocation {
+ public:
+  Invocation(arch::Call& call, const Slot& slot, collect::ThreadState& thread, MpiThread& own, bool is_outermost)
+      : recipe(routines[slot.routine].recipe),
+        slot_(slot),
+        call_(call),
+        active_(thread.mpi),
+        own_(own),
+        is_outermost_(is_outermost) {}
+
+  const Recipe& recipe;
+
+  const Slot& slot() const noexcept { return slot_; }
+  MpiThread& own() const noexcept { return own_; }
+  Visit& visit() const noexcept { return own_.visit; }
+  sigsafe::ActiveCall& active() const noexcept { return active_; }
+  bool is_outermost() const noexcept { return is_outermost_; }
+
+  /// Runs the real routine. True if a C routine returned MPI_SUCCESS.
+  [[gnu::always_inline]] bool forward() {
+    const auto real = [this] { slot_.forward(call_); };
+    if (!is_outermost_) {
+      real();
+    } else if (visit().is_timed) {
+      const std::uint64_t ticks = active_.run_timed(real);
+      visit().ticks = ticks;
+    } else {
+      active_.run(real);
+    }
+    return static_cast<int>(call_.integer_results[0]) == 0;
+  }
+
+  int integer(Position at) const noexcept { return call_.argument<int>(at); }
+  template <class T = void>
+  T* pointer(Position at) const noexcept {
+    return call_.argument<T*>(at);
+  }
+  Handle handle(Position at) const noexcept {
+    return in_use.abi.handle_bytes == 4 ? call_.argument<std::uint32_t>(at) : call_.word(at);
+  }
+  Handle scope_handle() const noexcept { return recipe.is_on_file ? call_.word(recipe.scope) : handle(recipe.scope); }
+  bool is_in_place() const noexcept { return call_.argument<std::int64_t>(recipe.in_place) == in_use.abi.in_place; }
+
+  /// The call's communicator, window or file, if that is known to be valid.
+  Communicator* scope() const noexcept { return recipe.scope == absent ? nullptr : find_communicator(scope_handle()); }
+
+  /// Where the call will write its status or statuses: in `spare` if the program ignores them.
+  const void* status(void* spare) noexcept {
+    arch::Word& argument = call_.word(recipe.status);
+    if (argument == in_use.abi.status_ignore) argument = reinterpret_cast<arch::Word>(spare);
+    return reinterpret_cast<const void*>(argument);
+  }
+
+  /// The size of a buffer's part for one peer. Only after success, and only if MPI has not ignored the buffer.
+  [[gnu::always_inline]] std::uint64_t bytes(const Data& data, int peer = 0) noexcept {
+    const std::int64_t elements = count(data, peer);
+    if (elements <= 0) return 0;  // then the type may be null
+    const Handle type = data.form == Data::Form::mixed ? in_use.handle_at(pointer(data.type), peer) : handle(data.type);
+    const auto size = own_.type_sizes.size_of(type, types_freed_before_);
+    visit().is_unsized |= !size;
+    return elements * size.value_or(0);
+  }
+
+  /// Counts the call among the collectives of its scope, if it has one that is known.
+  void enter_collective(Communicator* comm) noexcept {
+    if (!comm || comm->name == 0) return;
+    __atomic_store_n(&comm->collectives, comm->collectives + 1, __ATOMIC_RELAXED);
+    active_.communicator = comm->name;
+    active_.sequence = comm->collectives;
+  }
+
+  /// Adds to the call's bytes and to its routine's sizes.
+  [[gnu::always_inline]] void count_volume(Volume volume) noexcept {
+    visit().volume.sent += volume.sent;
+    visit().volume.received += volume.received;
+    if (const char* routine = visit().site.routine) {
+      own_.tallies.count_size(routine, volume.sent > 0 ? volume.sent : volume.received);
+    }
+  }
+
+  /// The same for a message that also goes into the matrix.
+  [[gnu::always_inline]] void count_message(std::int32_t peer, trace::MpiDirection direction,
+                                            std::uint64_t message_bytes) noexcept {
+    count_volume(direction == trace::MpiDirection::sent ? Volume{message_bytes, 0} : Volume{0, message_bytes});
+    if (visit().site.routine) own_.tallies.count_traffic(peer, direction, message_bytes);
+  }
+
+  /// Notes the request that the call returned. Its communicator and sequence are those of the call.
+  [[gnu::always_inline]] void track(std::uint8_t flags, Volume volume, std::int32_t peer) noexcept {
+    const bool is_persistent = recipe.mode == Mode::persistent;
+    if (is_persistent && std::exchange(visit().is_unsized, false)) flags |= Request::is_unsized;
+    flags |= is_persistent ? Request::persistent : Request::active;
+    const Handle request = recipe.mode == Mode::split ? scope_handle() : in_use.handle_at(pointer(recipe.request));
+    const bool is_kept = remember_request(
+        {request, visit().site, volume.sent, volume.received, active_.communicator, active_.sequence, peer, 0, flags});
+    visit().is_unsized |= !is_kept && (is_persistent || (flags & Request::awaits_status));
+  }
+
+ private:
+  [[gnu::always_inline]] std::int64_t count(const Data& data, int peer) const noexcept {
+    // Partitioned routines have large counts only.
+    const bool is_large = (slot_.variant & large_counts) || recipe.parts != absent;
+    if (data.count == absent) return 1;
+    if (data.form == Data::Form::same) return is_large ? call_.argument<std::int64_t>(data.count) : integer(data.count);
+    return is_large ? pointer<std::int64_t>(data.count)[peer] : pointer<int>(data.count)[peer];
+  }
+
+  const Slot& slot_;
+  arch::Call& call_;
+  sigsafe::ActiveCall& active_;
+  MpiThread& own_;
+  std::uint64_t types_freed_before_ = types_freed.load(std::memory_order_relaxed);
+  bool is_outermost_;
+};
+
+}  // namespace perfint::interpose::mpi

@@ -1,0 +1,103 @@
+// Transfers that one rank starts: point-to-point, one-sided, and to and from files.
+#include "collect/call_log.hpp"
+#include "interpose/mpi/invocation.hpp"
+#include "interpose/mpi/recipes.hpp"
+
+namespace perfint::interpose::mpi {
+namespace {
+
+using trace::MpiDirection;
+
+/// The ranks that a point-to-point call names. MPI_PROC_NULL stands for a side that it does not have.
+struct Ends {
+  int to, from;
+
+  explicit Ends(const Invocation& call) : to(in_use.abi.proc_null), from(in_use.abi.proc_null) {
+    if (call.recipe.to != absent) to = call.integer(call.recipe.to);
+    if (call.recipe.from != absent) from = call.integer(call.recipe.from);
+    if (call.recipe.scope == absent) from = in_use.abi.any_source;  // a message that a probe has matched
+  }
+  bool sends() const { return to != in_use.abi.proc_null; }
+  bool receives() const { return from != in_use.abi.proc_null; }
+  int awaited() const { return receives() ? from : to; }
+};
+
+void finish_receive(Invocation& call, Communicator* comm, const void* status) {
+  const int source = in_use.source_of(status);
+  if (source == in_use.abi.proc_null) return;
+  call.count_volume({0, in_use.receipt_of(status).bytes});
+  if (comm && collect::logs_calls()) call.active().peer = comm->world_rank(source);
+}
+
+}  // namespace
+
+void run_messages(Invocation& call) {
+  const Recipe& recipe = call.recipe;
+  const Ends ends(call);
+  Communicator* comm = call.scope();
+  if (comm) call.active().peer = comm->world_rank(ends.awaited());
+  Status spare_status;
+  const void* status = recipe.status != absent ? call.status(&spare_status) : nullptr;
+  if (!call.forward()) return;
+
+  Communicator spare;
+  if (!comm && recipe.scope != absent) {
+    comm = &learn_communicator(call.scope_handle(), spare);
+    call.active().peer = comm->world_rank(ends.awaited());
+  }
+  const std::uint64_t parts = recipe.parts != absent ? call.integer(recipe.parts) : 1;
+  std::int32_t peer = call.active().peer;
+  Volume volume;
+  std::uint8_t flags = 0;
+  if (ends.sends()) {
+    volume.sent = parts * call.bytes(recipe.in);
+    flags = Request::sends;
+    if (ends.receives()) peer = comm->world_rank(ends.to);
+    if (recipe.mode != Mode::persistent) call.count_message(peer, MpiDirection::sent, volume.sent);
+  }
+  if (recipe.mode == Mode::blocking) {
+    if (status && ends.receives()) finish_receive(call, comm, status);
+    return;
+  }
+  if (ends.receives() && recipe.to != absent && !in_use.abi.fills_isendrecv_status) {
+    call.visit().is_unsized = true;
+    flags = 0;
+  } else if (ends.receives()) {
+    const bool is_expected = recipe.out.type != absent;
+    if (is_expected) volume.received = parts * call.bytes(recipe.out);
+    flags = is_expected ? Request::has_volume : Request::awaits_status;
+  }
+  call.track(flags, volume, call.active().peer);
+}
+
+void run_awaiting(Invocation& call) {
+  if (Communicator* scope = call.scope()) call.active().peer = scope->world_rank(call.integer(call.recipe.from));
+  call.forward();
+}
+
+void run_one_sided(Invocation& call) {
+  const Recipe& recipe = call.recipe;
+  const int target = call.integer(recipe.to);
+  Communicator* window = call.scope();
+  const std::int32_t peer = call.active().peer = window ? window->world_rank(target) : trace::no_peer;
+  if (!call.forward() || target == in_use.abi.proc_null) return;
+  const bool ignores_origin = recipe.op != absent && call.handle(recipe.op) == in_use.abi.no_op;
+  if (recipe.in.type != absent && !ignores_origin) call.count_message(peer, MpiDirection::sent, call.bytes(recipe.in));
+  if (recipe.out.type != absent) call.count_message(peer, MpiDirection::fetched, call.bytes(recipe.out));
+}
+
+void run_file_access(Invocation& call) {
+  const Recipe& recipe = call.recipe;
+  call.enter_collective(call.scope());
+  Status spare_status{};
+  const void* status = recipe.status != absent ? call.status(&spare_status) : nullptr;
+  if (!call.forward()) return;
+  const bool writes = recipe.in.type != absent;
+  if (writes) call.count_volume({call.bytes(recipe.in), 0});
+  if (status) call.count_volume({0, in_use.receipt_of(status).bytes});
+  if (recipe.mode != Mode::blocking) {
+    call.track(writes ? 0 : Request::awaits_status | Request::reads_file, {}, trace::no_peer);
+  }
+}
+
+}  // namespace perfint::interpose::mpi

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace perfint::interpose::mpi {
+
+class Invocation;
+struct Communicator;
+
+enum class Timing : std::uint8_t {
+  timed,      ///< every call
+  sampled,    ///< it cannot block, so some calls stand for the rest
+  conversion  ///< likewise; and its PMPI name is left alone, since a Fortran binding calls it for every handle
+};
+
+/// The index of a parameter.
+using Position = std::uint8_t;
+inline constexpr Position absent = 255;
+
+/// The parameters that describe a buffer.
+struct Data {
+  enum class Form : std::uint8_t {
+    same,   ///< one count for every peer
+    each,   ///< an array of counts
+    mixed,  ///< arrays of counts and of types
+  };
+  Position count = absent;  ///< absent for one element
+  Position type = absent;
+  Form form = Form::same;
+};
+
+/// What one rank gives to a call and gets from it, in bytes.
+struct Volume {
+  std::uint64_t sent = 0;
+  std::uint64_t received = 0;
+};
+
+enum class Mode : std::uint8_t {
+  blocking,
+  started,     ///< it returns a request
+  persistent,  ///< it returns a request, and each MPI_Start moves the data
+  split        ///< the file's next `_end` routine finishes it
+};
+
+/// Which of the wrappers around one call of the program's follow a recipe.
+enum class Reach : std::uint8_t {
+  program,  ///< that of the library in use
+  inner,    ///< the same, and for MPI's own calls too, since they can free handles
+  every_layer
+};
+
+/// What to record of a routine besides its time, and the parameters that tell. recipes.hpp makes them.
+struct Recipe {
+  void (*run)(Invocation&) = nullptr;  ///< forwards the call, once
+  Volume (*measure)(Invocation&, Communicator&) = nullptr;
+  Data in, out;
+  Position in_place = absent;  ///< the buffer that may be MPI_IN_PLACE
+  Position to = absent, from = absent, root = absent, op = absent, parts = absent;
+  Position scope = absent;  ///< the communicator, window or file
+  Position count = absent, request = absent, flag = absent, index = absent, status = absent;
+  Position handle = absent;  ///< what is made or freed
+  Mode mode = Mode::blocking;
+  Reach reach = Reach::program;
+  bool moves_data = false;
+  bool is_all_to_all = false;  ///< no rank leaves before the last has come
+  bool is_on_file = false;     ///< `scope` is a file, which is a pointer in every ABI
+};
+
+struct Routine {
+  const char* name;
+  const char* large_name;
+  Recipe recipe;
+  Timing timing;
+  std::uint8_t arity;
+};
+
+/// The rows of routines.def.
+extern const Routine routines[];
+
+/// The bits of Slot::variant.
+enum Variant : std::uint8_t { large_counts = 1, fortran = 2, profiling_name = 4 };
+
+struct Spelling {
+  std::uint16_t routine;
+  std::uint8_t variant;
+};
+
+/// Which routine a symbol is, if any.
+std::optional<Spelling> read_spelling(std::string_view symbol);
+
+}  // namespace perfint::interpose::mpi

@@ -1,0 +1,92 @@
+#include <array>
+#include <cstddef>
+#include <iterator>
+
+#include "interpose/mpi/recipes.hpp"
+#include "interpose/mpi/routine.hpp"
+
+namespace perfint::interpose::mpi {
+
+// A row's parameters become an enumeration, which gives each name its position.
+#define PERFINT_ENUMERATE(...) enum : Position { __VA_ARGS__ __VA_OPT__(, ) arity }
+#define PERFINT_MPI(name, timing, parameters, recipe)                               \
+  [] {                                                                              \
+    using namespace words;                                                          \
+    PERFINT_ENUMERATE parameters;                                                   \
+    return Routine{"MPI_" #name, "MPI_" #name "_c", recipe, Timing::timing, arity}; \
+  }(),
+constexpr Routine routines[] = {
+#include "interpose/mpi/routines.def"
+};
+#undef PERFINT_MPI
+#undef PERFINT_ENUMERATE
+
+namespace {
+
+constexpr std::size_t routine_places = 2048;
+
+constexpr char without_case(char letter) { return static_cast<char>(letter | 0x20); }
+
+constexpr std::size_t hash_of_stem(std::string_view stem) {
+  std::size_t hash = 0;
+  for (const char letter : stem) hash = hash * 31 + static_cast<unsigned char>(without_case(letter));
+  return hash % routine_places;
+}
+
+constexpr std::string_view stem_of(const Routine& routine) { return routine.name + std::string_view("MPI_").size(); }
+
+/// A hash table of the routines' numbers, counted from 1.
+constexpr auto routine_numbers = [] {
+  std::array<std::uint16_t, routine_places> numbers{};
+  for (std::size_t index = 0; index < std::size(routines); ++index) {
+    std::size_t place = hash_of_stem(stem_of(routines[index]));
+    while (numbers[place] != 0) place = (place + 1) % routine_places;
+    numbers[place] = static_cast<std::uint16_t>(index + 1);
+  }
+  return numbers;
+}();
+
+/// Fortran's names are in lower case; C's must match exactly.
+bool spells(std::string_view stem, const Routine& routine, bool is_fortran) {
+  const std::string_view wanted = stem_of(routine);
+  if (stem.size() != wanted.size() || stem[0] != (is_fortran ? without_case(wanted[0]) : wanted[0])) return false;
+  return std::char_traits<char>::compare(stem.data() + 1, wanted.data() + 1, stem.size() - 1) == 0;
+}
+
+bool drop_prefix(std::string_view& text, std::string_view prefix) {
+  if (!text.starts_with(prefix)) return false;
+  text.remove_prefix(prefix.size());
+  return true;
+}
+
+bool drop_suffix(std::string_view& text, std::string_view suffix) {
+  if (!text.ends_with(suffix)) return false;
+  text.remove_suffix(suffix.size());
+  return true;
+}
+
+}  // namespace
+
+std::optional<Spelling> read_spelling(std::string_view symbol) {
+  std::uint8_t variant = 0;
+  if (drop_prefix(symbol, "mpi_")) {
+    // With no underscore at its end, such a name is more likely of a library of multi-precision integers.
+    if (!drop_suffix(symbol, "__") && !drop_suffix(symbol, "_")) return std::nullopt;
+    variant = drop_suffix(symbol, "_large") ? fortran | large_counts : fortran;
+    for (const char* binding : {"_f08", "_f08ts", "_fts", "_cptr"}) drop_suffix(symbol, binding);
+  } else if (drop_prefix(symbol, "PMPI_")) {
+    variant = profiling_name;
+  } else if (!drop_prefix(symbol, "MPI_")) {
+    return std::nullopt;
+  }
+  if (drop_suffix(symbol, "_c")) variant |= large_counts;
+  for (std::size_t place = hash_of_stem(symbol); routine_numbers[place] != 0; place = (place + 1) % routine_places) {
+    const std::uint16_t index = routine_numbers[place] - 1;
+    if (!spells(symbol, routines[index], (variant & fortran) != 0)) continue;
+    if (routines[index].timing == Timing::conversion && (variant & profiling_name)) break;
+    return Spelling{index, variant};
+  }
+  return std::nullopt;
+}
+
+}  // namespace perfint::interpose::mpi

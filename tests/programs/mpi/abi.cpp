@@ -1,0 +1,61 @@
+// Holds perfint's table of ABIs against the mpi.h that this is compiled with.
+#include "interpose/mpi/abi.hpp"
+
+#include <dlfcn.h>
+#include <mpi.h>
+
+#include <algorithm>
+#include <cstddef>
+
+#include "check.h"
+
+namespace mpi = perfint::interpose::mpi;
+
+template <class T>
+mpi::Handle widened(T handle) {
+  mpi::Handle word = 0;
+  std::memcpy(&word, &handle, sizeof(T));  // NOLINT(bugprone-sizeof-expression): a handle may be a pointer
+  return word;
+}
+
+int main() {
+  MPI_Init(nullptr, nullptr);
+  const auto abi = std::ranges::find_if(mpi::known_abis,
+                                        [](const mpi::Abi& one) { return dlsym(RTLD_DEFAULT, one.defining_symbol); });
+  CHECK(abi != mpi::known_abis.end());
+  for (const std::size_t bytes : {sizeof(MPI_Comm), sizeof(MPI_Datatype), sizeof(MPI_Request), sizeof(MPI_Win),
+                                  sizeof(MPI_Group), sizeof(MPI_Op)}) {
+    CHECK(bytes == abi->handle_bytes);
+  }
+  CHECK(sizeof(MPI_File) == sizeof(mpi::Handle) && sizeof(MPI_Count) == 8);
+  CHECK(sizeof(MPI_Status) == abi->status_bytes && sizeof(MPI_Status) <= sizeof(mpi::Status));
+  CHECK(offsetof(MPI_Status, MPI_SOURCE) == abi->source_offset);
+  CHECK(offsetof(MPI_Status, MPI_ERROR) == abi->source_offset + 8U);
+  CHECK(widened(MPI_IN_PLACE) == static_cast<mpi::Handle>(abi->in_place));
+  CHECK(widened(MPI_STATUS_IGNORE) == abi->status_ignore && widened(MPI_STATUSES_IGNORE) == abi->status_ignore);
+  CHECK(MPI_ANY_SOURCE == abi->any_source && MPI_PROC_NULL == abi->proc_null && MPI_ROOT == abi->root);
+  CHECK(MPI_CART == abi->cartesian && MPI_GRAPH == abi->graph && MPI_THREAD_MULTIPLE == abi->thread_multiple);
+  CHECK(MPI_UNDEFINED < 0 && MPI_SUCCESS == 0);
+#ifdef OPEN_MPI
+  CHECK(abi->converts_handles && MPI_Comm_f2c(abi->comm_world) == MPI_COMM_WORLD);
+  CHECK(MPI_Comm_f2c(abi->comm_null) == MPI_COMM_NULL && MPI_Op_f2c(abi->no_op) == MPI_NO_OP);
+#else
+  CHECK(!abi->converts_handles && widened(MPI_COMM_WORLD) == abi->comm_world);
+  CHECK(widened(MPI_COMM_NULL) == abi->comm_null && widened(MPI_NO_OP) == abi->no_op);
+#endif
+
+  if (abi->status_layout == mpi::StatusLayout::opaque) {
+    CHECK(widened(MPI_BYTE) == abi->byte);
+    return MPI_Finalize();
+  }
+  for (const int cancelled : {0, 1}) {
+    MPI_Status status{};
+    MPI_Status_set_elements_x(&status, MPI_DOUBLE, 3'000'000'001);
+    MPI_Status_set_cancelled(&status, cancelled);
+    mpi::Status copy{};
+    std::memcpy(copy.data(), &status, sizeof status);
+    const mpi::Receipt receipt = mpi::read_receipt(abi->status_layout, copy.data());
+    CHECK(receipt.bytes == 24'000'000'008 && receipt.cancelled == (cancelled == 1));
+  }
+  return MPI_Finalize();
+}
