@@ -1,0 +1,176 @@
+#!/usr/bin/env python3
+"""Measures what perfint adds to a program, beside the bare program and any peers, and prints Markdown tables."""
+
+import argparse
+import os
+import re
+import shlex
+import shutil
+import statistics
+import subprocess
+import tempfile
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+
+MPIRUN = ["mpirun.openmpi", "--oversubscribe", "--bind-to", "none"]
+ENVIRONMENT = {
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_pml": "ob1",
+    "OMPI_MCA_btl": "self,vader",
+    "OPENBLAS_NUM_THREADS": "1",
+    "OMP_NUM_THREADS": "1",
+    "PERFINT_QUIET": "1",
+}
+CALLS = {
+    "iprobe": "`MPI_Iprobe`",
+    "allreduce": "`MPI_Allreduce`",
+    "exchange": "`MPI_Isend`, `MPI_Irecv`, `MPI_Wait`",
+    "ddot": "`ddot`, n = 8",
+    "dgemm": "`dgemm`, 4 x 4",
+    "region": "region begin and end",
+    "one_thread": "`ddot` in long batches, 1 thread",
+    "two_threads": "`ddot` in long batches, 2 threads",
+}
+# The kernel's work of timing and delivering a sampling signal, which perf files under the program's own address.
+SIGNAL_WORK = re.compile(r"arch_do_signal|rt_sigreturn|posix_cpu_timer|__restore_rt")
+
+Costs = dict[str, float]
+
+
+@dataclass
+class Tool:
+    """A way to start a program, and the libraries in which its own samples fall."""
+
+    name: str
+    variables: dict[str, str] = field(default_factory=dict)
+    wrapper: list[str] = field(default_factory=list)
+    own_code: str = "$^"
+    wraps_mpi: bool = True
+
+    def launch(self, ranks: int, command: list[str]) -> list[str]:
+        settings = [word for name, value in self.variables.items() for word in ("-x", f"{name}={value}")]
+        return [*MPIRUN, "-n", str(ranks), *settings, *self.wrapper, *command]
+
+
+def output_of(command: list[str]) -> str:
+    done = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
+    if done.returncode != 0:
+        raise SystemExit(f"{shlex.join(command)} failed:\n{done.stderr}")
+    return done.stdout
+
+
+def call_costs(tools: list[Tool], program: Path, rounds: int) -> dict[str, Costs]:
+    """The best of all batches, with the tools taking turns so that a noisy spell hits them alike."""
+    best: dict[str, Costs] = {tool.name: {} for tool in tools}
+    for _ in range(rounds):
+        for tool in tools:
+            printed = output_of(tool.launch(1, [str(program), "60"]))
+            for call, cost in re.findall(r"^cost (\w+) ([\d.]+)$", printed, re.MULTILINE):
+                best[tool.name][call] = min(float(cost), best[tool.name].get(call, float("inf")))
+    return best
+
+
+def share_of_samples(tool: Tool, command: list[str]) -> float:
+    """The tool's part of the CPU samples of two ranks: its code, threads and helpers, and the kernel's work for it."""
+    output_of(["perf", "record", "-q", "-e", "cpu-clock", "-F", "1999", "-g", *tool.launch(2, command)])
+    own = total = 0
+    for sample in output_of(["perf", "script", "-F", "comm,ip,sym,dso"]).strip().split("\n\n"):
+        thread, *frames = sample.splitlines()
+        if thread.startswith(("mpirun", "orte")):
+            continue
+        kernel = [frame for frame in frames if "[kernel" in frame]
+        user = next((frame for frame in frames if "[kernel" not in frame), "")
+        total += 1
+        own += bool(re.search(tool.own_code, f"{thread}\n{user}") or SIGNAL_WORK.search("".join([*kernel, user])))
+    return own / total
+
+
+def start_and_exit_ms(program: str, preload: str) -> float:
+    """The difference between the medians of runs with and without the preload, taken in turns."""
+    environments = [dict(os.environ), {**os.environ, "LD_PRELOAD": preload}]
+    times: list[list[float]] = [[], []]
+    for _ in range(100):
+        for environment, taken in zip(environments, times):
+            start = time.perf_counter()
+            os.waitpid(os.posix_spawn(program, [program], environment), 0)
+            taken.append(time.perf_counter() - start)
+    return 1000 * (statistics.median(times[1]) - statistics.median(times[0]))
+
+
+def print_table(rows: list[list[str]]) -> None:
+    for row in [rows[0], ["---"] * len(rows[0]), *rows[1:]]:
+        print("| " + " | ".join(row) + " |")
+    print(flush=True)
+
+
+def print_call_costs(costs: dict[str, Costs]) -> None:
+    bare = costs["bare"]
+    added = {tool: {call: ns - bare[call] for call, ns in best.items()} for tool, best in costs.items() if tool != "bare"}
+    rows = [["ns per call", "bare", *(f"{tool} adds" for tool in added)]]
+    for call, title in CALLS.items():
+        cells = [f"{ns[call]:.1f}" if tool == "perfint" or "MPI" in title else "" for tool, ns in added.items()]
+        rows.append([title, f"{bare[call]:.1f}", *cells])
+    print_table(rows)
+
+    ours = added["perfint"]
+    ratios = [(f"{CALLS[call]} over a bare `ddot`", ours[call] / bare["ddot"], 1.5) for call in ("ddot", "dgemm")]
+    ratios.append(("2 threads over 1", ours["two_threads"] / ours["one_thread"], 1.2))
+    if mpip := added.get("mpiP -k 0"):
+        for call, limit in (("iprobe", 1 / 8), ("allreduce", 1 / 3), ("exchange", 1 / 3)):
+            ratios.append((f"{CALLS[call]} over mpiP's", ours[call] / mpip[call], limit))
+    print_table([["Added cost", "ratio", "at most"], *([name, f"{x:.3f}", f"{limit:.3g}"] for name, x, limit in ratios)])
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--build", type=Path, default=Path("build-test"), help="a build with PERFINT_TESTS=ON")
+    parser.add_argument("--rounds", type=int, default=5, help="turns that each tool gets")
+    parser.add_argument("--mpip", type=Path, metavar="PATH", help="libmpiP.so, built for Open MPI")
+    parser.add_argument("--eztrace", action="store_true", help="Debian's eztrace")
+    parser.add_argument("--gperftools", action="store_true", help="Debian's libprofiler, on the programs only")
+    parser.add_argument("--program", action="append", default=[], metavar="COMMAND",
+                        help="an MPI program, with absolute paths, to run on 2 ranks under perf; may be repeated")
+    return parser.parse_args()
+
+
+def chosen_tools(arguments: argparse.Namespace, preload: str) -> list[Tool]:
+    # perfint makes its system calls through the C library's syscall().
+    tools = [Tool("bare"), Tool("perfint", {"LD_PRELOAD": preload}, own_code=r"^perfint|libperfint|unwind| syscall ")]
+    if arguments.mpip:
+        variables = {"LD_PRELOAD": str(arguments.mpip.resolve()), "MPIP": "-k 0"}
+        tools.append(Tool("mpiP -k 0", variables, own_code="libmpiP|vdso"))
+    if arguments.eztrace:
+        tools.append(Tool("EZTrace", wrapper=["eztrace", "-t", "openmpi"], own_code="eztrace|otf2|open-trace|vdso"))
+    if arguments.gperftools:
+        variables = {"LD_PRELOAD": "libprofiler.so.0", "CPUPROFILE": "gperftools.out"}
+        tools.append(Tool("gperftools", variables, own_code="libprofiler|unwind", wraps_mpi=False))
+    return tools
+
+
+def main() -> None:
+    arguments = parse_arguments()
+    build = arguments.build.resolve()
+    preload = str(build / "lib/libperfint.so")
+    tools = chosen_tools(arguments, preload)
+    os.environ.update(ENVIRONMENT)
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        wrappers = [tool for tool in tools if tool.wraps_mpi]
+        print_call_costs(call_costs(wrappers, build / "bench/call_costs", arguments.rounds))
+
+        user_program = shutil.copy("/bin/true", Path(folder, "nothing"))
+        print_table([["Start plus exit", "ms added"],
+                     ["a process that leaves a trace", f"{start_and_exit_ms(str(user_program), preload):.2f}"],
+                     ["one that leaves none", f"{start_and_exit_ms('/bin/true', preload):.2f}"]])
+
+        rows = [["Share of CPU samples, 2 ranks", *(tool.name for tool in tools[1:])]]
+        for command in map(shlex.split, arguments.program):
+            rows.append([Path(command[0]).name, *(f"{share_of_samples(tool, command):.2%}" for tool in tools[1:])])
+        if arguments.program:
+            print_table(rows)
+
+
+if __name__ == "__main__":
+    main()
