@@ -1,10 +1,12 @@
 #include "collect/closing_line.hpp"
 
+#include "arch/arch.hpp"
 #include "collect/environment.hpp"
 #include "collect/installation.hpp"
 #include "collect/launch.hpp"
 #include "collect/notes.hpp"
 #include "collect/settings.hpp"
+#include "collect/sigsafe/system.hpp"
 #include "collect/words.hpp"
 
 namespace perfint::collect {
@@ -18,8 +20,6 @@ bool is_on_search_path(std::string_view folder) {
   return false;
 }
 
-}  // namespace
-
 void say_closing_line(std::optional<Saved> saved) {
   if (!speaks_for_job()) return;
   if (!saved) {
@@ -32,6 +32,20 @@ void say_closing_line(std::optional<Saved> saved) {
   append_shell_word(command, is_on_search_path(folder_of(analyzer)) ? file_name_of(analyzer) : analyzer);
   append_shell_word(command, run_folder());
   say(Message("for the report, run: %s", command.c_str()));
+}
+
+}  // namespace
+
+void say_last_words(trace::Ending ending, std::optional<Saved> saved) {
+  auto speak = [&] {
+    say_what_is_pending();
+    if (ending != trace::Ending::replaced) say_closing_line(saved);
+  };
+  // The program may be calling _exit from a handler, on a signal stack with no room for paths.
+  alignas(16) static std::array<std::byte, 64 << 10> stack;
+  const sigsafe::SignalMask before = sigsafe::set_signal_mask(sigsafe::all_signals);
+  arch::perfint_call_on_stack(&speak, [](void* words) { (*static_cast<decltype(speak)*>(words))(); }, stack.end());
+  sigsafe::set_signal_mask(before);
 }
 
 }  // namespace perfint::collect

@@ -6,7 +6,8 @@
 
 namespace perfint::collect {
 
-/// Tells the user how to see the report, if this process speaks for the job. `saved` is empty if saving timed out.
-void say_closing_line(std::optional<Saved> saved);
+/// Prints what is pending and then, if this process speaks for the job, how to see the report. `saved` is empty if
+/// saving timed out. For one thread at a time.
+void say_last_words(trace::Ending ending, std::optional<Saved> saved);
 
 }  // namespace perfint::collect

@@ -165,9 +165,7 @@ void finish_session(trace::Ending ending) {
   if (ending == trace::Ending::exited) start_flusher();
   const bool is_first = !has_finished.exchange(true);
   const std::optional<Saved> saved = flush_and_wait(ending);
-  if (!is_first) return;
-  say_what_is_pending();
-  if (ending != trace::Ending::replaced) say_closing_line(saved);
+  if (is_first) say_last_words(ending, saved);
 }
 
 void resume_session() {

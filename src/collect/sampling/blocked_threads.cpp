@@ -38,7 +38,9 @@ std::uint32_t node_if_blocked(const ThreadState& thread, std::uint64_t& cpu_ns) 
                                     thread.blas};
   const bool captured = sigsafe::capture_stack(source, stack);
   const std::uint64_t cpu_before_ns = std::exchange(cpu_ns, thread_cpu_ns(thread.tid));
-  return captured && cpu_ns == cpu_before_ns ? node_of(stack.frames()) : trace::no_row;
+  if (!captured || cpu_ns != cpu_before_ns) return trace::no_row;
+  // A thread that waits in perfint waits for this very look, and would be seen there far more often than its due.
+  return stack.frames().front().kind() == trace::NodeKind::profiler ? trace::no_row : node_of(stack.frames());
 }
 
 }  // namespace

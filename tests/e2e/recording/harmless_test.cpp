@@ -82,6 +82,10 @@ TEST(Harmless, AClosedPipeForStderrRaisesNoSignal) {
   EXPECT_EQ(Job().profile(sampling_case({"processes", "pipe"})).status, 7);
 }
 
+TEST(Harmless, ExitFromATinySignalStackKeepsItsStatus) {
+  EXPECT_EQ(Job().profile(sampling_case({"processes", "handler"}), {{"LD_BIND_NOW", "1"}}).status, 5);
+}
+
 TEST(Harmless, AFileThatTookStderrsNumberIsNotWrittenTo) {
   const Job job;
   EXPECT_EQ(job.profile(sampling_case({"processes", "reuse"})).status, 0);

@@ -4,13 +4,17 @@
 //   no_exec    computes in work() before and after an exec that fails
 //   reuse      closes stderr, and opens a file "data" that takes its number
 //   pipe       makes stderr a pipe that nobody reads
+//   handler    calls _exit(5) from a handler, on a signal stack with 1 KiB to spare
 //   status     computes for 50 ms and exits with status 7
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 
 #include "check.h"
@@ -42,6 +46,18 @@ static void spawn_programs(void) {
   work();
 }
 
+static void exit_at_once(int signal) { _exit(signal == SIGUSR1 ? 5 : 1); }
+
+static void exit_from_small_stack(void) {
+  enum { guard_bytes = 65536 };
+  const size_t bytes = getauxval(AT_MINSIGSTKSZ) + 1024;
+  char* pages = mmap(NULL, guard_bytes + bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  CHECK(pages != MAP_FAILED && mprotect(pages, guard_bytes, PROT_NONE) == 0);
+  CHECK(sigaltstack(&(stack_t){.ss_sp = pages + guard_bytes, .ss_size = bytes}, NULL) == 0);
+  CHECK(sigaction(SIGUSR1, &(struct sigaction){.sa_handler = exit_at_once, .sa_flags = SA_ONSTACK}, NULL) == 0);
+  raise(SIGUSR1);
+}
+
 int main(int argc, char** argv) {
   CHECK(argc == 2);
   const char* mode = argv[1];
@@ -63,6 +79,8 @@ int main(int argc, char** argv) {
     int ends[2];
     CHECK(pipe(ends) == 0 && close(ends[0]) == 0 && dup2(ends[1], STDERR_FILENO) == STDERR_FILENO);
     return execl("/proc/self/exe", argv[0], "status", (char*)NULL);
+  } else if (strcmp(mode, "handler") == 0) {
+    exit_from_small_stack();
   } else {
     burn(0.05);
     return 7;
