@@ -16,7 +16,22 @@ inline constexpr const char* version_attribute = "format_version";
 inline constexpr const char* processes_attribute = "processes";
 inline std::string process_group(std::size_t index) { return "process-" + std::to_string(index); }
 
-/// A large table is compressed, and read, in chunks of so many rows.
+/// Up to this size a table lies in its dataset's header, under that header's checksum. A larger one is deflated, which
+/// has a checksum too.
+inline constexpr std::size_t largest_compact_bytes = 8 << 10;
+inline constexpr int deflate_level = 2;
+
+/// Where the bytes of a block of rows lie: row after row, or as HDF5's shuffle filter leaves them, with the first byte
+/// of every row, then the second, and so on.
+struct Steps {
+  std::size_t row;
+  std::size_t byte;
+
+  static Steps plain(std::size_t row_bytes) { return {row_bytes, 1}; }
+  static Steps shuffled(std::size_t rows) { return {1, rows}; }
+};
+
+/// A large table is compressed in chunks of so many rows.
 inline std::size_t rows_per_chunk(std::size_t row_bytes) { return std::max<std::size_t>(1, (2 << 20) / row_bytes); }
 
 }  // namespace perfint::trace::hdf5

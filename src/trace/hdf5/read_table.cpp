@@ -1,20 +1,16 @@
 #include "trace/hdf5/read_table.hpp"
 
 #include <cstring>
-#include <memory>
 #include <vector>
 
 #include <fmt/core.h>
 
 #include "trace/faults.hpp"
-#include "trace/hdf5/layout.hpp"
+#include "trace/hdf5/stored_table.hpp"
 
 namespace perfint::trace::hdf5 {
 namespace {
 
-/// Bounds the time and memory that a small file can ask for by being mostly compressed zeros.
-constexpr std::size_t largest_table_bytes = std::size_t{1} << 30;
-constexpr std::size_t widest_row_bytes = std::size_t{4} << 20;
 constexpr std::size_t most_string_bytes = std::size_t{256} << 20;
 
 /// Where the file's rows hold one of our columns.
@@ -46,29 +42,49 @@ std::vector<StoredColumn> match_columns(const TableSchema& schema, hid_t type, s
   return matched;
 }
 
+/// One column's cells in a block of the file, and the zeroed cells that they go to.
+struct Cells {
+  const std::byte* from;
+  Steps steps;
+  std::size_t bytes;
+  std::byte* to;
+  std::size_t to_step;
+  std::size_t rows;
+};
+
 template <std::size_t Bytes>
-void copy_cells(const std::byte* from, std::size_t from_step, std::byte* to, std::size_t to_step, std::size_t rows) {
-  for (; rows > 0; --rows, from += from_step, to += to_step) std::memcpy(to, from, Bytes);
+void copy_cells(Cells cells) {
+#pragma GCC unroll 8
+  for (std::size_t row = 0; row < cells.rows; ++row) {
+    std::memcpy(cells.to + row * cells.to_step, cells.from + row * cells.steps.row, Bytes);
+  }
 }
 
-void decode_column(const StoredColumn& stored, const std::byte* from, std::size_t from_step, std::byte* to,
-                   std::size_t to_step, std::size_t rows, TextPool& texts) {
-  from += stored.offset;
-  to += stored.column->offset;
-  if (stored.column->type == ColumnType::text) {
-    for (; rows > 0; --rows, from += from_step, to += to_step) {
-      const auto* letters = reinterpret_cast<const char*>(from);
-      if (*letters == '\0') continue;
-      const Text text = texts.add({letters, strnlen(letters, stored.bytes)});
-      std::memcpy(to, &text, sizeof text);
-    }
-    return;
+void decode_numbers(Cells cells) {
+  if (cells.steps.byte == 1 && cells.bytes == 8) return copy_cells<8>(cells);
+  if (cells.steps.byte == 1 && cells.bytes == 4) return copy_cells<4>(cells);
+  for (std::size_t at = 0; at < cells.bytes; ++at, ++cells.to, cells.from += cells.steps.byte) {
+    // Most planes of a shuffled block hold only zeros.
+    const bool is_zero = cells.steps.row == 1 && *cells.from == std::byte{0} &&
+                         std::memcmp(cells.from, cells.from + 1, cells.rows - 1) == 0;
+    if (!is_zero) copy_cells<1>(cells);
   }
-  switch (stored.bytes) {
-    case 1: return copy_cells<1>(from, from_step, to, to_step, rows);
-    case 2: return copy_cells<2>(from, from_step, to, to_step, rows);
-    case 4: return copy_cells<4>(from, from_step, to, to_step, rows);
-    default: return copy_cells<8>(from, from_step, to, to_step, rows);
+}
+
+void decode_texts(Cells cells, TextPool& texts) {
+  std::string gathered;
+  for (std::size_t row = 0; row < cells.rows; ++row) {
+    const auto* letters = reinterpret_cast<const char*>(cells.from + row * cells.steps.row);
+    if (*letters == '\0') continue;
+    Text text{};
+    if (cells.steps.byte == 1) {
+      text = texts.add({letters, strnlen(letters, cells.bytes)});
+    } else {
+      gathered.clear();
+      for (; gathered.size() < cells.bytes && *letters != '\0'; letters += cells.steps.byte) gathered += *letters;
+      text = texts.add(gathered);
+    }
+    std::memcpy(cells.to + row * cells.to_step, &text, sizeof text);
   }
 }
 
@@ -76,36 +92,21 @@ void decode_column(const StoredColumn& stored, const std::byte* from, std::size_
 
 void read_table(hid_t group, const TableSchema& schema, Trace& trace, TextPool& texts) {
   if (check(H5Lexists(group, schema.name, H5P_DEFAULT)) == 0) return;
-  const Handle dataset(H5Dopen2(group, schema.name, H5P_DEFAULT));
-  const Handle type(H5Dget_type(dataset));
-  const Handle space(H5Dget_space(dataset));
-  if (H5Tget_class(type) != H5T_COMPOUND || H5Sget_simple_extent_ndims(space) != 1) {
-    throw Damage(fmt::format("{} is not a table", schema.name));
-  }
-  const auto rows = static_cast<hsize_t>(check(H5Sget_simple_extent_npoints(space)));
-  const std::size_t row_bytes = H5Tget_size(type);
-  const auto too_large = [&] { return Damage(fmt::format("table {} is impossibly large", schema.name)); };
-  if (rows > schema.row_limit() || row_bytes == 0 || row_bytes > widest_row_bytes ||
-      rows * row_bytes > largest_table_bytes) {
-    throw too_large();
-  }
-
-  const std::vector<StoredColumn> columns = match_columns(schema, type, row_bytes);
-  std::byte* const table = schema.resize(trace, rows).data();
-  const hsize_t chunk_rows = std::min<hsize_t>(rows, rows_per_chunk(row_bytes));
-  std::vector<std::byte> chunk(chunk_rows * row_bytes);
-  for (hsize_t first = 0; first < rows; first += chunk_rows) {
-    const hsize_t count = std::min(chunk_rows, rows - first);
-    if (count == rows) {
-      check(H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, chunk.data()));
-    } else {
-      check(H5Sselect_hyperslab(space, H5S_SELECT_SET, &first, nullptr, &count, nullptr));
-      check(H5Dread(dataset, type, Handle(H5Screate_simple(1, &count, nullptr)), space, H5P_DEFAULT, chunk.data()));
+  const StoredTable stored(group, schema.name, schema.row_limit());
+  const std::vector<StoredColumn> columns = match_columns(schema, stored.row_type(), stored.row_bytes());
+  std::byte* const table = schema.resize(trace, stored.rows()).data();
+  for (std::size_t first = 0; first < stored.rows(); first += stored.block_rows()) {
+    const StoredTable::Block block = stored.read_block(first);
+    for (const auto& [column, offset, bytes] : columns) {
+      const Cells cells{.from = block.bytes + offset * block.steps.byte,
+                        .steps = block.steps,
+                        .bytes = bytes,
+                        .to = table + first * schema.row_bytes + column->offset,
+                        .to_step = schema.row_bytes,
+                        .rows = std::min(stored.block_rows(), stored.rows() - first)};
+      column->type == ColumnType::text ? decode_texts(cells, texts) : decode_numbers(cells);
     }
-    for (const StoredColumn& column : columns) {
-      decode_column(column, chunk.data(), row_bytes, table + first * schema.row_bytes, schema.row_bytes, count, texts);
-    }
-    if (trace.strings().size() > most_string_bytes) throw too_large();
+    if (trace.strings().size() > most_string_bytes) throw Damage("its strings are impossibly long");
   }
 }
 

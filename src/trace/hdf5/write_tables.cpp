@@ -3,15 +3,12 @@
 #include <cstring>
 #include <vector>
 
+#include "trace/hdf5/deflate.hpp"
 #include "trace/hdf5/layout.hpp"
 #include "trace/schema.hpp"
 
 namespace perfint::trace::hdf5 {
 namespace {
-
-/// Up to this size a table lies in its dataset's header, under that header's checksum. A larger one is deflated, which
-/// has a checksum too.
-constexpr std::size_t largest_compact_bytes = 8 << 10;
 
 /// Shuffling bytes into planes shrinks numbers severalfold, but tears apart the likeness of long strings.
 constexpr std::size_t widest_shuffled_text = 40;
@@ -33,7 +30,7 @@ class FileTable {
   }
 
   std::size_t row_bytes() const { return row_bytes_; }
-  std::size_t widest_column() const { return *std::max_element(widths_.begin(), widths_.end()); }
+  bool suits_shuffling() const { return *std::max_element(widths_.begin(), widths_.end()) <= widest_shuffled_text; }
 
   Handle row_type() const {
     Handle type(H5Tcreate(H5T_COMPOUND, row_bytes_));
@@ -48,18 +45,22 @@ class FileTable {
     return type;
   }
 
-  std::vector<std::byte> encode(std::size_t first_row, std::size_t rows) const {
+  /// Rows past the table's end are zero.
+  std::vector<std::byte> encode(std::size_t first_row, std::size_t rows, Steps steps) const {
     std::vector<std::byte> encoded(rows * row_bytes_);
-    const std::byte* from = schema_.bytes(trace_).data() + first_row * schema_.row_bytes;
-    for (std::byte* to = encoded.data(); rows > 0; --rows, from += schema_.row_bytes) {
-      for (std::size_t index = 0; index < widths_.size(); to += widths_[index++]) {
-        const Column& column = schema_.columns[index];
+    rows = std::min(rows, schema_.rows(trace_) - first_row);
+    const std::byte* const table = schema_.bytes(trace_).data() + first_row * schema_.row_bytes;
+    std::size_t offset = 0;
+    for (std::size_t index = 0; index < widths_.size(); offset += widths_[index++]) {
+      const Column& column = schema_.columns[index];
+      for (std::size_t row = 0; row < rows; ++row) {
+        std::span<const std::byte> cell(table + row * schema_.row_bytes + column.offset, column.bytes);
         if (column.type == ColumnType::text) {
-          const std::string_view text = text_at(trace_, from + column.offset);
-          std::memcpy(to, text.data(), text.size());
-        } else {
-          std::memcpy(to, from + column.offset, column.bytes);
+          const std::string_view text = text_at(trace_, cell.data());
+          cell = std::as_bytes(std::span(text));
         }
+        std::byte* const to = &encoded[row * steps.row + offset * steps.byte];
+        for (std::size_t at = 0; at < cell.size(); ++at) to[at * steps.byte] = cell[at];
       }
     }
     return encoded;
@@ -95,32 +96,35 @@ class FileTable {
   std::size_t row_bytes_ = 0;
 };
 
-Handle dataset_properties(const FileTable& table, hsize_t chunk_rows) {
-  Handle properties(H5Pcreate(H5P_DATASET_CREATE));
-  check(H5Pset_obj_track_times(properties, false));
-  if (chunk_rows * table.row_bytes() <= largest_compact_bytes) {
-    check(H5Pset_layout(properties, H5D_COMPACT));
-    return properties;
-  }
-  check(H5Pset_chunk(properties, 1, &chunk_rows));
-  if (table.widest_column() <= widest_shuffled_text) check(H5Pset_shuffle(properties));
-  check(H5Pset_deflate(properties, 2));
-  return properties;
-}
-
 void write_table(const Trace& trace, const TableSchema& schema, hid_t group) {
   const FileTable table(trace, schema);
   const hsize_t rows = schema.rows(trace);
-  const hsize_t chunk_rows = std::min<hsize_t>(rows, rows_per_chunk(table.row_bytes()));
   const Handle type = table.row_type();
   const Handle space(H5Screate_simple(1, &rows, nullptr));
-  Handle dataset(
-      H5Dcreate2(group, schema.name, type, space, H5P_DEFAULT, dataset_properties(table, chunk_rows), H5P_DEFAULT));
+  const Handle properties(H5Pcreate(H5P_DATASET_CREATE));
+  check(H5Pset_obj_track_times(properties, false));
+  const auto create = [&] {
+    return Handle(H5Dcreate2(group, schema.name, type, space, H5P_DEFAULT, properties, H5P_DEFAULT));
+  };
+  Steps steps = Steps::plain(table.row_bytes());
+  if (rows * table.row_bytes() <= largest_compact_bytes) {
+    check(H5Pset_layout(properties, H5D_COMPACT));
+    Handle dataset = create();
+    check(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, table.encode(0, rows, steps).data()));
+    return dataset.close();
+  }
+
+  const hsize_t chunk_rows = std::min<hsize_t>(rows, rows_per_chunk(table.row_bytes()));
+  check(H5Pset_chunk(properties, 1, &chunk_rows));
+  if (table.suits_shuffling()) {
+    check(H5Pset_shuffle(properties));
+    steps = Steps::shuffled(chunk_rows);
+  }
+  check(H5Pset_deflate(properties, deflate_level));
+  Handle dataset = create();
   for (hsize_t first = 0; first < rows; first += chunk_rows) {
-    const hsize_t count = std::min(chunk_rows, rows - first);
-    const Handle chunk(H5Screate_simple(1, &count, nullptr));
-    check(H5Sselect_hyperslab(space, H5S_SELECT_SET, &first, nullptr, &count, nullptr));
-    check(H5Dwrite(dataset, type, chunk, space, H5P_DEFAULT, table.encode(first, count).data()));
+    const std::vector<std::byte> stream = deflated(table.encode(first, chunk_rows, steps));
+    check(H5Dwrite_chunk(dataset, H5P_DEFAULT, 0, &first, stream.size(), stream.data()));
   }
   dataset.close();
 }
