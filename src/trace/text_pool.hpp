@@ -23,7 +23,7 @@ class TextPool {
   void grow();
 
   Trace& trace_;
-  std::vector<Entry> entries_ = std::vector<Entry>(1024);
+  std::vector<Entry> entries_ = std::vector<Entry>(2048);
   std::size_t used_ = 0;
 };
 

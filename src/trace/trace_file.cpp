@@ -47,10 +47,12 @@ std::optional<std::uint64_t> integer_attribute(hid_t object, const char* name) {
 TraceFile::Reading read_group(hid_t group, const std::function<bool(const Trace&)>& wanted) {
   Trace trace;
   TextPool texts(trace);
-  hdf5::read_table(group, table_schemas().front(), trace, texts);
-  validate(trace);
-  if (wanted && !wanted(trace)) return {std::move(trace), true};
-  for (const TableSchema& schema : table_schemas().subspan(1)) hdf5::read_table(group, schema, trace, texts);
+  for (const TableSchema* schema : hdf5::tables_in(group)) {
+    hdf5::read_table(group, *schema, trace, texts);
+    if (schema != &table_schemas().front()) continue;
+    validate(trace);
+    if (wanted && !wanted(trace)) return {std::move(trace), true};
+  }
   validate(trace);
   return {std::move(trace), false};
 }

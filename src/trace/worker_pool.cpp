@@ -1,8 +1,9 @@
 #include "trace/worker_pool.hpp"
 
-#include <fcntl.h>
 #include <malloc.h>
 #include <sched.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -14,9 +15,14 @@
 namespace perfint::trace {
 namespace {
 
+// A worker puts an answer in the job's slot of shared memory and sends only its size, unless it does not fit. Before it
+// uses a slot again, it waits for a byte which says that the parent has done with it.
+constexpr std::size_t slot_bytes = 1 << 20;
+constexpr std::size_t slots_per_worker = 8;
+
 std::size_t default_workers(std::size_t jobs) {
   // One process takes in all the answers, and more workers than this only wait for it.
-  constexpr std::size_t most_workers = 32;
+  constexpr std::size_t most_workers = 16;
   constexpr std::size_t jobs_worth_a_fork = 4;
   cpu_set_t allowed;
   const std::size_t cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : most_workers;
@@ -26,29 +32,41 @@ std::size_t default_workers(std::size_t jobs) {
 }  // namespace
 
 WorkerPool::WorkerPool(std::size_t jobs, unsigned workers, Work work)
-    : jobs_(jobs), work_(std::move(work)), workers_(workers > 0 ? workers : default_workers(jobs)) {
+    : jobs_(jobs), work_(std::move(work)), workers_(workers > 0 ? workers : default_workers(jobs)),
+      slot_count_(workers_.size() * slots_per_worker),
+      slots_(mmap(nullptr, slot_count_ * slot_bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0)) {
+  if (slots_ == MAP_FAILED) throw std::bad_alloc();
   for (std::size_t job = 0; job < std::min(jobs_, workers_.size()); ++job) start(job);
 }
 
 WorkerPool::~WorkerPool() {
   for (Worker& worker : workers_) stop(worker);
+  munmap(slots_, slot_count_ * slot_bytes);
+}
+
+std::span<std::byte> WorkerPool::slot(std::size_t job) const {
+  return {static_cast<std::byte*>(slots_) + job % slot_count_ * slot_bytes, slot_bytes};
+}
+
+void WorkerPool::release_slot(std::size_t job) const {
+  const Worker& worker = workers_[job % workers_.size()];
+  if (worker.pid != 0 && job + slot_count_ < jobs_) send(worker.socket.number(), "", 1, MSG_NOSIGNAL);
 }
 
 void WorkerPool::start(std::size_t first_job) {
   std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) return;
-  Descriptor from_worker(ends[0]);
-  const Descriptor to_parent(ends[1]);
-  fcntl(ends[1], F_SETPIPE_SZ, 1 << 20);
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) return;
+  Descriptor parents_end(ends[0]);
+  const Descriptor workers_end(ends[1]);
   const pid_t pid = fork();
   if (pid == 0) {
-    from_worker.close();  // so that SIGPIPE ends the worker if its parent is killed
-    serve(first_job, to_parent);
+    parents_end.close();  // so that the worker ends if its parent is killed
+    serve(first_job, workers_end);
   }
-  if (pid > 0) workers_[first_job % workers_.size()] = {pid, std::move(from_worker)};
+  if (pid > 0) workers_[first_job % workers_.size()] = {pid, std::move(parents_end)};
 }
 
-void WorkerPool::serve(std::size_t first_job, const Descriptor& answers) noexcept {
+void WorkerPool::serve(std::size_t first_job, const Descriptor& socket) noexcept {
   // Each job allocates and frees a few megabytes. Keep them, rather than fault them in again.
   mallopt(M_MMAP_THRESHOLD, 16 << 20);
   mallopt(M_TRIM_THRESHOLD, 64 << 20);
@@ -56,8 +74,11 @@ void WorkerPool::serve(std::size_t first_job, const Descriptor& answers) noexcep
     for (std::size_t job = first_job; job < jobs_; job += workers_.size()) {
       answer_.clear();
       work_(job, answer_);
+      std::array<std::byte, 1> released{};
+      if (job >= first_job + slot_count_ && !socket.read(released)) break;
       const std::size_t bytes = answer_.size();
-      if (!answers.write(std::as_bytes(std::span(&bytes, 1))) || !answers.write(answer_)) break;
+      if (bytes <= slot_bytes) std::copy(answer_.begin(), answer_.end(), slot(job).begin());
+      if (!socket.write(std::as_bytes(std::span(&bytes, 1))) || (bytes > slot_bytes && !socket.write(answer_))) break;
     }
   } catch (...) {
     _exit(1);
@@ -75,6 +96,7 @@ void WorkerPool::stop(Worker& worker) {
 
 std::optional<std::span<const std::byte>> WorkerPool::next() {
   const std::size_t job = next_job_++;
+  if (job > 0) release_slot(job - 1);
   Worker& worker = workers_[job % workers_.size()];
   if (worker.pid == 0) start(job);
   if (worker.pid == 0) {  // login nodes limit the number of processes
@@ -83,10 +105,10 @@ std::optional<std::span<const std::byte>> WorkerPool::next() {
     return answer_;
   }
   std::size_t bytes = 0;
-  if (worker.answers.read(std::as_writable_bytes(std::span(&bytes, 1)))) {
-    if (bytes > answer_.size()) answer_.resize(bytes);
-    const auto answer = std::span(answer_).first(bytes);
-    if (worker.answers.read(answer)) return answer;
+  if (worker.socket.read(std::as_writable_bytes(std::span(&bytes, 1)))) {
+    if (bytes <= slot_bytes) return slot(job).first(bytes);
+    answer_.resize(bytes);
+    if (worker.socket.read(answer_)) return answer_;
   }
   stop(worker);
   return std::nullopt;

@@ -13,7 +13,7 @@
 namespace perfint::trace {
 
 /// Does numbered jobs in forked processes and gives their answers in order. Threads would not do: HDF5 has one lock for
-/// the whole library, and may crash on a damaged file. A worker runs ahead only as far as its pipe holds.
+/// the whole library, and may crash on a damaged file. A worker runs only a few jobs ahead.
 class WorkerPool {
  public:
   /// Appends the job's answer to an empty buffer.
@@ -31,15 +31,19 @@ class WorkerPool {
  private:
   struct Worker {
     pid_t pid = 0;  ///< 0 while none runs
-    Descriptor answers;
+    Descriptor socket;
   };
   void start(std::size_t first_job);
-  [[noreturn]] void serve(std::size_t first_job, const Descriptor& answers) noexcept;
+  [[noreturn]] void serve(std::size_t first_job, const Descriptor& socket) noexcept;
   static void stop(Worker& worker);
+  std::span<std::byte> slot(std::size_t job) const;
+  void release_slot(std::size_t job) const;
 
   std::size_t jobs_;
   Work work_;
   std::vector<Worker> workers_;
+  std::size_t slot_count_;
+  void* slots_;  ///< shared with the workers
   std::size_t next_job_ = 0;
   std::vector<std::byte> answer_;
 };

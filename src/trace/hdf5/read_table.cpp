@@ -1,6 +1,7 @@
 #include "trace/hdf5/read_table.hpp"
 
 #include <cstring>
+#include <map>
 #include <vector>
 
 #include <fmt/core.h>
@@ -40,6 +41,22 @@ std::vector<StoredColumn> match_columns(const TableSchema& schema, hid_t type, s
     matched.push_back(stored);
   }
   return matched;
+}
+
+/// The ranks of a run have only a few different row types among them, and asking HDF5 about each member is slow.
+const std::vector<StoredColumn>& columns_in(const TableSchema& schema, const StoredTable& stored) {
+  struct Known {
+    Handle type;
+    std::vector<StoredColumn> columns;
+  };
+  constexpr std::size_t most_known = 1000;
+  static auto& known = *new std::map<std::pair<const TableSchema*, std::size_t>, Known>;
+  if (known.size() > most_known) known.clear();
+  Known& entry = known[{&schema, stored.row_bytes()}];
+  if (entry.columns.empty() || H5Tequal(entry.type, stored.row_type()) <= 0) {
+    entry = {Handle(H5Tcopy(stored.row_type())), match_columns(schema, stored.row_type(), stored.row_bytes())};
+  }
+  return entry.columns;
 }
 
 /// One column's cells in a block of the file, and the zeroed cells that they go to.
@@ -90,10 +107,25 @@ void decode_texts(Cells cells, TextPool& texts) {
 
 }  // namespace
 
+std::vector<const TableSchema*> tables_in(hid_t group) {
+  std::vector<const TableSchema*> tables;
+  tables.reserve(table_schemas().size());
+  const auto add = [](hid_t /*group*/, const char* name, const H5L_info_t* link, void* found) -> herr_t {
+    const TableSchema* schema = find_schema(name);
+    if (schema == nullptr) return 0;
+    if (link->type != H5L_TYPE_HARD) return -1;  // any other kind could lead into another file
+    static_cast<std::vector<const TableSchema*>*>(found)->push_back(schema);
+    return 0;
+  };
+  check(H5Literate(group, H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, add, &tables));
+  std::sort(tables.begin(), tables.end());
+  tables.erase(std::unique(tables.begin(), tables.end()), tables.end());
+  return tables;
+}
+
 void read_table(hid_t group, const TableSchema& schema, Trace& trace, TextPool& texts) {
-  if (check(H5Lexists(group, schema.name, H5P_DEFAULT)) == 0) return;
   const StoredTable stored(group, schema.name, schema.row_limit());
-  const std::vector<StoredColumn> columns = match_columns(schema, stored.row_type(), stored.row_bytes());
+  const std::vector<StoredColumn>& columns = columns_in(schema, stored);
   std::byte* const table = schema.resize(trace, stored.rows()).data();
   for (std::size_t first = 0; first < stored.rows(); first += stored.block_rows()) {
     const StoredTable::Block block = stored.read_block(first);

@@ -6,7 +6,10 @@
 
 namespace perfint::trace::hdf5 {
 
-/// Reads the table if the group has it. Columns are matched by name: unknown ones are left out, and missing ones read
+/// Those that this release knows, in the order of AllTables.
+std::vector<const TableSchema*> tables_in(hid_t group);
+
+/// Columns are matched by name: unknown ones are left out, and missing ones read
 /// as zero. Throws Failure or Damage.
 void read_table(hid_t group, const TableSchema& schema, Trace& trace, TextPool& texts);
 

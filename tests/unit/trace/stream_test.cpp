@@ -4,6 +4,7 @@
 #include <csignal>
 
 #include "samples.hpp"
+#include "trace/worker_pool.hpp"
 
 namespace perfint::trace::samples {
 namespace {
@@ -71,6 +72,23 @@ TEST_P(Stream, AnExceptionFromTheCallerLeavesNoWorker) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Workers, Stream, ::testing::Values(1, 3));
+
+TEST(WorkerPool, AnswersOfAnySizeComeWholeAndInOrderAcrossCrashes) {
+  const auto answer_to = [](std::size_t job) {
+    return std::vector<std::byte>(job % 37 == 5 ? 3'000'000 : job * 100, static_cast<std::byte>(job));
+  };
+  for (const unsigned workers : {1, 3}) {
+    WorkerPool pool(100, workers, [&](std::size_t job, std::vector<std::byte>& answer) {
+      if (job % 41 == 30) std::raise(SIGKILL);
+      answer = answer_to(job);
+    });
+    for (std::size_t job = 0; job < 100; ++job) {
+      const auto answer = pool.next();
+      ASSERT_EQ(answer.has_value(), job % 41 != 30) << job;
+      EXPECT_TRUE(!answer || std::vector(answer->begin(), answer->end()) == answer_to(job)) << job;
+    }
+  }
+}
 
 TEST(MergedFile, IsAbsentUnlessFinished) {
   const Job job;
