@@ -15,6 +15,12 @@ struct Registers {
   Word pc, sp, fp, spare;
 };
 
+/// The code that a signal handler returns to, where unwind tables do not describe it.
+struct SignalReturn {
+  Word code;
+  Registers offsets;  ///< from the stack pointer, of the interrupted registers
+};
+
 }  // namespace perfint::arch
 
 #if defined(__x86_64__)

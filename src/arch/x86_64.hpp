@@ -3,6 +3,8 @@
 #include <elf.h>
 #include <ucontext.h>
 
+#include <optional>
+
 // Included by arch.hpp.
 namespace perfint::arch {
 
@@ -16,6 +18,11 @@ inline constexpr Word red_zone_bytes = 128;
 
 /// How far a call instruction moves the stack pointer.
 inline constexpr int call_pushes_bytes = 8;
+
+inline constexpr bool signs_return_addresses = false;
+
+/// The C library has unwind rules for it.
+inline constexpr std::optional<SignalReturn> signal_return;
 
 /// A clock of constant rate, which is the same on all cores.
 inline std::uint64_t ticks() noexcept { return __builtin_ia32_rdtsc(); }

@@ -58,7 +58,21 @@ bool follows_call(arch::Word address) noexcept {
   return errno != EFAULT;  // where the system will not tell, trust the tables
 }
 
+std::optional<FrameRule> rule_of_signal_return(arch::Word address) noexcept {
+  if (!arch::signal_return) return std::nullopt;
+  // The address lies just before that code if it stands for a return address.
+  const arch::Word start = (address + 1) & ~arch::Word{3};
+  arch::Word code = 0;
+  if (!read_guarded(start, &code, sizeof code) || code != arch::signal_return->code) return std::nullopt;
+  const auto saved_at = [](arch::Word offset) {
+    return RegisterRule{static_cast<std::int32_t>(offset), RuleBase::sp, 1};
+  };
+  const auto [pc, sp, fp, spare] = arch::signal_return->offsets;
+  return FrameRule{saved_at(pc), saved_at(sp), saved_at(fp), saved_at(spare), 0, FrameKind::signal};
+}
+
 FrameRule find_rule(RuleFinder& find, const MappedModule& module, arch::Word address, Walker walker) noexcept {
+  if (const std::optional<FrameRule> rule = rule_of_signal_return(address)) return *rule;
   last_table_address = 0;
   FrameRule rule{};
   if (module.unwind_index != 0) {

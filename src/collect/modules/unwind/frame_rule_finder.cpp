@@ -9,6 +9,7 @@
 #include <array>
 #include <cstring>
 
+#include "collect/modules/unwind/signing_marks.hpp"
 #include "collect/sigsafe/frame_rule.hpp"
 
 // Exported, though no installed header declares it.
@@ -36,6 +37,7 @@ struct Probe {
   Word function_start = 0;
   std::size_t reads = 0;
   std::array<Word, 32> read_addresses{};
+  SigningMarks signing_marks{};
 
   /// The address that a made-up word was read from, or 0 if the value is no such word.
   Word source_of(Word value) const {
@@ -64,8 +66,15 @@ int access_memory(unw_addr_space_t /*space*/, unw_word_t address, unw_word_t* va
     probe.read_addresses[probe.reads++] = address;
     return 0;
   }
+  // On aarch64 libunwind looks for stubs in the code itself, and would read past its end.
+  if (address == probe.address || address == probe.address + sizeof(Word)) {
+    *value = 0;
+    return 0;
+  }
   const bool in_module = address >= probe.module.start && address < probe.module.end;
-  return in_module && probe.read_table(address, *value) ? 0 : -UNW_EINVAL;
+  if (!in_module || !probe.read_table(address, *value)) return -UNW_EINVAL;
+  *value = probe.signing_marks.hidden_in(*value, address);
+  return 0;
 }
 
 int access_register(unw_addr_space_t /*space*/, unw_regnum_t number, unw_word_t* value, int write, void* argument) {
@@ -96,6 +105,11 @@ bool read_index_header(const Probe& probe, UnwindIndexHeader& header) {
   return header.version_and_encodings == std::array<std::uint8_t, 4>{1, 0x1b, 0x03, 0x3b};
 }
 
+/// The start of what libunwind attaches to a procedure.
+struct UnwindPrograms {
+  Word common_start, common_end, own_start, own_end;
+};
+
 // Any error but UNW_ENOINFO stops libunwind from guessing at a frame pointer.
 int find_procedure(unw_addr_space_t space, unw_word_t address, unw_proc_info_t* procedure, int need_rules,
                    void* argument) {
@@ -113,6 +127,10 @@ int find_procedure(unw_addr_space_t space, unw_word_t address, unw_proc_info_t* 
     return -UNW_EINVALIDIP;
   }
   probe.function_start = procedure->start_ip;
+  if (arch::signs_return_addresses && need_rules && procedure->unwind_info) {
+    const auto& programs = *static_cast<const UnwindPrograms*>(procedure->unwind_info);
+    probe.signing_marks.find(programs.own_start, programs.own_end, probe.read_table);
+  }
   return 0;
 }
 
@@ -150,6 +168,10 @@ FrameRule perfint_find_frame_rule(const MappedModule& module, Word address, Tabl
   const int stepped = unw_step(&cursor);
   if (stepped < 0 || probe.function_start == 0) return {};
   if (stepped == 0) return {.kind = FrameKind::outermost};
+  // On aarch64 libunwind guesses at the link register when it cannot follow the rules, and then forgets that register.
+  unw_save_loc_t pc_place{};
+  unw_get_save_loc(&cursor, UNW_REG_IP, &pc_place);
+  if (arch::call_pushes_bytes == 0 && pc_place.type == UNW_SLT_NONE) return {};
 
   const auto caller = [&](int number) {
     unw_word_t value = 0;
