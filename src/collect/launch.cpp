@@ -9,6 +9,7 @@
 #include "collect/clock.hpp"
 #include "collect/environment.hpp"
 #include "collect/installation.hpp"
+#include "collect/open_mpi.hpp"
 #include "collect/settings.hpp"
 #include "collect/system_files.hpp"
 #include "collect/words.hpp"
@@ -20,9 +21,8 @@ namespace {
 
 /// Open MPI passes every variable that starts with OMPI_ to all hosts.
 constexpr const char* forwarded_run_variable = "OMPI_PERFINT_RUN";
-/// Each holds the run's name if that kind of process made it up, and not the user.
-constexpr const char* named_by_program_variable = "PERFINT_INTERNAL_RUN_OF_PROGRAM";
-constexpr const char* named_by_srun_variable = "PERFINT_INTERNAL_RUN_OF_SRUN";
+/// Holds the run's name if a program or srun made it up, and not the user or mpirun.
+constexpr const char* outer_run_variable = "PERFINT_INTERNAL_OUTER_RUN";
 /// The pid of an ancestor that is sure to leave a trace, and the file stem of one that may.
 constexpr const char* speaker_variable = "PERFINT_INTERNAL_SPEAKER";
 constexpr const char* parent_variable = "PERFINT_INTERNAL_PARENT";
@@ -30,16 +30,19 @@ constexpr const char* parent_variable = "PERFINT_INTERNAL_PARENT";
 constinit Message current_run;
 constinit Message parent_stem;
 constinit std::atomic<bool> is_speaker{false};
+constinit std::atomic<bool> has_speaking_ancestor{false};
 
 Message new_run_name() {
   using namespace std::chrono;
   const sys_seconds start{seconds{start_unix_ns() / ns_per_s}};
   const year_month_day date{floor<days>(start)};
   const hh_mm_ss time{start - floor<days>(start)};
-  return Message("%d%02u%02u-%02d%02d%02d-%s-%d", static_cast<int>(date.year()), static_cast<unsigned>(date.month()),
+  // Containers that start in the same second may have the same host name and pid.
+  const std::uint64_t distinction = (start_unix_ns() % ns_per_s * 1021 + static_cast<unsigned>(getpid())) & 0xffffff;
+  return Message("%d%02u%02u-%02d%02d%02d-%s-%06lx", static_cast<int>(date.year()), static_cast<unsigned>(date.month()),
                  static_cast<unsigned>(date.day()), static_cast<int>(time.hours().count()),
                  static_cast<int>(time.minutes().count()), static_cast<int>(time.seconds().count()),
-                 as_file_name(host_name()).c_str(), getpid());
+                 as_file_name(host_name()).c_str(), distinction);
 }
 
 Message run_name_from(const char* launcher, std::string_view identity) {
@@ -106,34 +109,19 @@ void make_preload_absolute() {
   if (!absolute.was_cut()) set_variable("LD_PRELOAD", absolute);
 }
 
-/// Open MPI passes on only the variables in a list. In version 4 the public list aborts any job that uses -x.
-void forward_through_open_mpi() {
-  const bool is_version_4 = file_name_of(executable_path()) == "orterun";
-  const char* list_name = is_version_4 ? "OMPI_MCA_mca_base_env_list_internal" : "OMPI_MCA_mca_base_env_list";
-  Path list("%s", variable_or_empty(list_name));
-  if (std::string_view(list).find(variables::run) != std::string_view::npos) return;
-  for (char** entry = environ; *entry; ++entry) {
-    std::string_view text = *entry;
-    const std::string_view name = take_word(text, "=");
-    if (name.starts_with("PERFINT_") || name == "LD_PRELOAD") {
-      list.append("%s%.*s", list.empty() ? "" : ";", length_of(name), name.data());
-    }
-  }
-  if (!list.was_cut()) set_variable(list_name, list);
-}
-
 }  // namespace
 
 void prepare_launch(ProgramKind launcher) {
   // Each launch is a run of its own, also under a driver script. But an srun that mpirun started is part of its run.
   const std::string_view inherited = variable_or_empty(variables::run);
-  const bool is_new = inherited.empty() || inherited == variable_or_empty(named_by_program_variable) ||
-                      (launcher == ProgramKind::mpi_launcher && inherited == variable_or_empty(named_by_srun_variable));
+  const bool is_new = inherited.empty() || inherited == variable_or_empty(outer_run_variable);
   set_run(is_new ? new_run_name() : Message("%s", inherited.data()));
   set_variable(forwarded_run_variable, current_run);
-  if (is_new && launcher == ProgramKind::slurm_launcher) set_variable(named_by_srun_variable, current_run);
+  if (is_new && launcher == ProgramKind::slurm_launcher) set_variable(outer_run_variable, current_run);
+  // A driver speaks for its own run only.
+  if (is_new && variable(speaker_variable)) set_variable(speaker_variable, "");
   make_preload_absolute();
-  if (launcher == ProgramKind::mpi_launcher) forward_through_open_mpi();
+  forward_through_open_mpi();
 }
 
 void join_run(ProgramKind kind) {
@@ -141,14 +129,14 @@ void join_run(ProgramKind kind) {
   Message name = given ? Message("%s", given) : run_name_from_launcher();
   if (name.empty()) {
     name = new_run_name();
-    set_variable(named_by_program_variable, name);
+    set_variable(outer_run_variable, name);
   }
   set_run(name);
 
   // After an exec the ancestor is this very process.
   const Message own_pid("%d", getpid());
   const char* speaker = variable(speaker_variable);
-  const bool has_speaking_ancestor = speaker && std::string_view(speaker) != own_pid;
+  has_speaking_ancestor = speaker && std::string_view(speaker) != own_pid;
   is_speaker = !has_speaking_ancestor && rank_from_launcher().value_or(0) == 0;
   parent_stem = Message("%s", variable_or_empty(parent_variable));
   if (kind == ProgramKind::system) {
@@ -175,12 +163,14 @@ std::optional<std::uint64_t> rank_from_launcher() {
 
 bool speaks_for_job() { return is_speaker; }
 
-void set_speaks_for_job(bool speaks) { is_speaker = speaks; }
+void set_speaks_for_job(bool speaks) { is_speaker = speaks && !has_speaking_ancestor; }
 
 void defer_to_recorded_parent() {
   if (parent_stem.empty() || std::string_view(parent_stem) == process_file_stem()) return;
   const Path journal("%s/%s%s", run_folder().c_str(), parent_stem.c_str(), trace::journal::extension);
-  if (access(journal.c_str(), F_OK) == 0) is_speaker = false;
+  if (access(journal.c_str(), F_OK) != 0) return;
+  has_speaking_ancestor = true;
+  is_speaker = false;
 }
 
 }  // namespace perfint::collect

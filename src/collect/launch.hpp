@@ -26,6 +26,7 @@ std::optional<std::uint64_t> rank_from_launcher();
 
 /// True in the one process that prints for the whole job.
 bool speaks_for_job();
+/// A rank that a recorded program of the same run has started leaves the speaking to that.
 void set_speaks_for_job(bool speaks);
 
 /// A parent that is a system program, such as python, may have become worth recording since it started this

@@ -11,8 +11,8 @@
 namespace perfint::collect {
 namespace {
 
-constexpr std::array mpi_launchers{"mpirun", "mpiexec",    "orterun", "prterun", "prun",
-                                   "oshrun", "mpirun_rsh", "aprun",   "jsrun",   "ibrun"};
+constexpr std::array mpi_launchers{"mpirun",     "mpiexec", "orterun", "prun", "oshrun",
+                                   "mpirun_rsh", "aprun",   "jsrun",   "ibrun"};
 constexpr std::array launch_daemons{"orted",
                                     "prted",
                                     "prte",
@@ -50,6 +50,7 @@ ProgramKind kind_of_program(std::string_view executable) {
   if (is_among(name, mpi_launchers) || name.starts_with("mpiexec.") || name.starts_with("mpirun.")) {
     return ProgramKind::mpi_launcher;
   }
+  if (name == "prte" && std::string_view(program_name()) == "prterun") return ProgramKind::mpi_launcher;
   if (name == "srun") return ProgramKind::slurm_launcher;
   if (is_among(name, launch_daemons) || is_among(name, shells) || is_among(name, own_programs)) {
     return ProgramKind::never_recorded;

@@ -1,0 +1,1 @@
+perfint_add_tests(launch_tests)
