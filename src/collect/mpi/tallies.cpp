@@ -1,7 +1,5 @@
 #include "collect/mpi/tallies.hpp"
 
-#include <algorithm>
-
 #include "collect/clock.hpp"
 #include "collect/lock.hpp"
 #include "collect/notes.hpp"
@@ -16,16 +14,6 @@ namespace {
 /// A full table keeps this many rows for keys that hold the routine alone.
 constexpr std::size_t rows_for_every_routine = 720;
 constexpr std::size_t rows_for_every_sized_routine = 320;
-
-trace::MpiCall* call_row(const Site& site, std::uint32_t thread) {
-  auto& calls = table<trace::MpiCall>;
-  const trace::Text routine = intern(site.routine);
-  const trace::MpiCall exact{routine, call_site(site.return_address), static_cast<std::uint32_t>(site.context), thread};
-  if (auto* row = calls.find_or_add(exact, rows_for_every_routine + 300)) return row;
-  note("A process had more MPI call sites than fit: the rest are counted by routine, with no site or region.");
-  if (auto* row = calls.find_or_add({routine, trace::no_row, 0, thread}, rows_for_every_routine)) return row;
-  return calls.find_or_add({routine, trace::no_row, 0, trace::no_row});
-}
 
 template <class Row>
 void add_traffic(Row* row, const Traffic& added) {
@@ -46,9 +34,21 @@ void thin_instances() {
   instances.truncate(kept);
 }
 
-void store_instance(const Instance& instance, std::uint32_t thread) {
+}  // namespace
+
+trace::MpiCall* Tallies::call_row(const Site& site) const noexcept {
+  auto& calls = table<trace::MpiCall>;
+  const trace::Text routine = intern(name_of_(site.routine));
+  const trace::MpiCall exact{routine, call_site(site.return_address), site.context, thread_row_};
+  if (auto* row = calls.find_or_add(exact, rows_for_every_routine + 300)) return row;
+  note("A process had more MPI call sites than fit: the rest are counted by routine, with no site or region.");
+  if (auto* row = calls.find_or_add({routine, trace::no_row, 0, thread_row_}, rows_for_every_routine)) return row;
+  return calls.find_or_add({routine, trace::no_row, 0, trace::no_row});
+}
+
+void Tallies::store(const Instance& instance) const noexcept {
   auto& instances = table<trace::MpiInstance>;
-  const trace::MpiCall* call = call_row(instance.site, thread);
+  const trace::MpiCall* call = call_row(instance.site);
   while (instances.room() == 0) thin_instances();
   if (!call || (!instance.early && instance.rarity() < least_rarity_kept)) return;
   instances.append({instance.communicator, instance.sequence, duration_ns(instance.ticks), instance.members,
@@ -56,23 +56,9 @@ void store_instance(const Instance& instance, std::uint32_t thread) {
                     instance.early});
 }
 
-}  // namespace
-
-void SiteCounts::add_sampled(std::uint64_t call_ticks) noexcept {
-  // Calls after the last timed one have no time, so a gap is small beside the count. Slow calls are all timed.
-  constexpr std::uint64_t longest_gap = 64;
-  constexpr std::uint64_t ticks_per_gap = 16'384;
-  ticks += call_ticks * (1 + untimed_calls - untimed_covered);
-  untimed_covered = untimed_calls;
-  const std::uint64_t calls = timed_calls + untimed_calls;
-  const std::uint64_t gaps = std::min({longest_gap, calls / 64, ticks_per_gap * calls / (ticks + 1)});
-  // A random gap cannot fall in step with the program.
-  untimed_limit = untimed_calls + ((mix(calls, ticks) >> 32) * gaps >> 32);
-}
-
 void Tallies::harvest() noexcept {
   sites_.harvest([&](const Site& site, const SiteCounts& added) {
-    trace::MpiCall* row = call_row(site, thread_row_);
+    trace::MpiCall* row = call_row(site);
     if (!row) return;
     row->calls += added.timed_calls + added.untimed_calls;
     row->time_ns += duration_ns(added.ticks);
@@ -81,10 +67,10 @@ void Tallies::harvest() noexcept {
     row->untimed_calls += added.untimed_calls;
     row->unsized_calls += added.unsized_calls;
   });
-  sizes_.harvest([](const SizeKey& key, const Traffic& added) {
+  sizes_.harvest([&](const SizeKey& key, const Traffic& added) {
     auto& sizes = table<trace::MpiSize>;
-    const trace::Text routine = intern(key.routine);
-    auto* row = sizes.find_or_add({routine, static_cast<std::uint32_t>(key.bits)}, rows_for_every_sized_routine);
+    const trace::Text routine = intern(name_of_(key.routine));
+    auto* row = sizes.find_or_add({routine, key.bits}, rows_for_every_sized_routine);
     if (!row) note("A process had more MPI message sizes than fit: the rest are counted with no size class.");
     add_traffic(row ? row : sizes.find_or_add({routine, trace::no_row}), added);
   });
@@ -95,7 +81,7 @@ void Tallies::harvest() noexcept {
     add_traffic(row ? row : peers.find_or_add({trace::no_peer, key.direction}), added);
   });
   const std::size_t kept = instances_kept_.load(std::memory_order_acquire);
-  while (instances_harvested_ < kept) store_instance(instances_[instances_harvested_++], thread_row_);
+  while (instances_harvested_ < kept) store(instances_[instances_harvested_++]);
 }
 
 void Tallies::make_room(const void* full) noexcept {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <bit>
@@ -20,9 +21,9 @@ constexpr std::uint64_t mix(std::uint64_t one, std::uint64_t other) noexcept {
 }
 
 struct Site {
-  const char* routine;  ///< in static storage; null for a call that is not counted
   std::uint64_t return_address;
-  std::uint64_t context;
+  std::uint32_t routine;  ///< the wrappers' number for it; 0 for a call that is not counted
+  std::uint32_t context;
 };
 
 struct SiteCounts {
@@ -36,7 +37,17 @@ struct SiteCounts {
   std::uint64_t unsized_calls;
 
   /// Adds the time of a call that also stands for the untimed ones before it, and picks the next call to time.
-  void add_sampled(std::uint64_t call_ticks) noexcept;
+  [[gnu::noinline]] void add_sampled(std::uint64_t call_ticks) noexcept {
+    // Gaps widen only once thousands of calls have been timed, and never where calls are slow on average.
+    constexpr std::uint64_t longest_gap = 64;
+    constexpr std::uint64_t ticks_per_gap = 16'384;
+    ticks += call_ticks * (1 + untimed_calls - untimed_covered);
+    untimed_covered = untimed_calls;
+    const std::uint64_t calls = timed_calls + untimed_calls;
+    const std::uint64_t gaps = std::min({longest_gap, calls / 1024, ticks_per_gap * calls / (ticks + 1)});
+    // A random gap cannot fall in step with the program.
+    untimed_limit = untimed_calls + ((mix(calls, ticks) >> 32) * gaps >> 32);
+  }
 };
 
 struct Traffic {
@@ -68,14 +79,19 @@ extern constinit std::atomic<std::uint8_t> least_rarity_kept;
 /// All-zero bytes are empty Tallies. Only `harvest` is for other threads than the owner.
 class Tallies {
  public:
-  void belong_to(std::uint32_t thread_row) noexcept { thread_row_ = thread_row; }
+  using RoutineName = const char* (*)(std::uint32_t routine);
+
+  void start(std::uint32_t thread_row, RoutineName name_of) noexcept {
+    thread_row_ = thread_row;
+    name_of_ = name_of;
+  }
 
   /// The reference holds until `generation` changes.
   [[gnu::always_inline]] SiteCounts& at(const Site& site) noexcept { return find(sites_, site); }
   std::uint32_t generation() const noexcept { return generation_; }
 
-  [[gnu::always_inline]] void count_size(const char* routine, std::uint64_t bytes, int count = 1) noexcept {
-    find(sizes_, SizeKey{routine, std::bit_width(bytes)}).add(bytes, count);
+  [[gnu::always_inline]] void count_size(std::uint32_t routine, std::uint64_t bytes, int count = 1) noexcept {
+    find(sizes_, SizeKey{routine, static_cast<std::uint32_t>(std::bit_width(bytes))}).add(bytes, count);
   }
 
   [[gnu::always_inline]] void count_traffic(std::int32_t peer, trace::MpiDirection direction, std::uint64_t bytes,
@@ -93,8 +109,8 @@ class Tallies {
 
  private:
   struct SizeKey {
-    const char* routine;
-    std::uint64_t bits;
+    std::uint32_t routine;
+    std::uint32_t bits;
   };
   struct PeerKey {
     std::int32_t peer;
@@ -110,11 +126,14 @@ class Tallies {
     return *tally.find_or_add(key);
   }
 
-  void make_room(const void* full) noexcept;
-  void keep(const Instance& instance) noexcept;
+  [[gnu::noinline, gnu::cold]] void make_room(const void* full) noexcept;
+  [[gnu::noinline]] void keep(const Instance& instance) noexcept;
+  trace::MpiCall* call_row(const Site& site) const noexcept;
+  void store(const Instance& instance) const noexcept;
 
   std::uint32_t generation_;
   std::uint32_t thread_row_;
+  RoutineName name_of_;
   Tally<Site, SiteCounts, 256> sites_;
   Tally<SizeKey, Traffic, 256> sizes_;
   Tally<PeerKey, Traffic, 512> peers_;

@@ -40,28 +40,6 @@ std::pair<std::uint64_t, std::uint64_t> rooted_bytes(Invocation& call, const Com
 
 }  // namespace
 
-void run_collective(Invocation& call) {
-  const Recipe& recipe = call.recipe;
-  Communicator* comm = call.scope();
-  call.enter_collective(comm);
-  if (!call.forward()) {
-    if (comm) --comm->collectives;  // most errors are found before the other ranks hear of the call
-    return;
-  }
-  const bool is_on_communicator = recipe.measure || recipe.is_all_to_all;
-  if (!is_on_communicator) return;
-  Communicator spare;
-  if (!comm) call.enter_collective(comm = &learn_communicator(call.scope_handle(), spare));
-
-  const Volume volume = recipe.measure ? recipe.measure(call, *comm) : Volume{};
-  if (recipe.measure && recipe.mode != Mode::persistent) call.count_volume(volume);
-  if (recipe.mode != Mode::blocking) {
-    call.track(recipe.measure ? Request::has_volume : 0, volume, trace::no_peer);
-  } else if (recipe.is_all_to_all && !comm->is_inter && comm->name != 0) {
-    call.visit().all_to_all_members = comm->size;
-  }
-}
-
 Volume measure_broadcast(Invocation& call, Communicator& comm) {
   const RootedRole role(call, comm);
   if (role.is_root) return {call.bytes(call.recipe.in), 0};
@@ -72,11 +50,6 @@ Volume measure_reduce(Invocation& call, Communicator& comm) {
   const RootedRole role(call, comm);
   const std::uint64_t bytes = role.is_root || role.is_leaf ? call.bytes(call.recipe.in) : 0;
   return {role.is_leaf ? bytes : 0, role.is_root ? bytes : 0};
-}
-
-Volume measure_allreduce(Invocation& call, Communicator& /*comm*/) {
-  const std::uint64_t bytes = call.bytes(call.recipe.in);
-  return {bytes, bytes};
 }
 
 Volume measure_exscan(Invocation& call, Communicator& comm) {

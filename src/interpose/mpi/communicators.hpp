@@ -40,7 +40,7 @@ struct alignas(64) Communicator {
   void learn_neighbors() noexcept;
 
  private:
-  std::int32_t translate(int peer) noexcept;
+  [[gnu::noinline]] std::int32_t translate(int peer) noexcept;
 };
 
 struct CommunicatorTable {
@@ -78,7 +78,7 @@ std::uint64_t name_after_members(const Communicator& made);
 /// Replaces whatever had its handle. Null if the table is full.
 Communicator* remember_communicator(const Communicator& facts);
 /// For one whose making was not seen. If the table is full, the facts are left in `spare`.
-Communicator& learn_communicator(Handle handle, Communicator& spare);
+[[gnu::noinline, gnu::cold]] Communicator& learn_communicator(Handle handle, Communicator& spare);
 /// Unless the handle has been given out again since `is_being_freed` was set.
 void forget_communicator(Communicator& freed);
 

@@ -1,46 +1,18 @@
-// Starting and completing requests. Bytes go to the call that started the transfer.
-#include <algorithm>
+#include "interpose/mpi/completion.hpp"
+
+#include <array>
 #include <span>
 
-#include "interpose/mpi/invocation.hpp"
 #include "interpose/mpi/recipes.hpp"
 
 namespace perfint::interpose::mpi {
 namespace {
 
-/// Books what the status of a finished request tells. With no status, the bytes of a receive stay unknown.
-void book_completion(Invocation& call, const Request& request, const void* status) {
-  const bool awaits_status = (request.flags & Request::awaits_status) != 0;
-  if (!(request.flags & Request::active) || !request.site.routine) return;
-  collect::mpi::Tallies& tallies = call.own().tallies;
-  if (!status) {
-    if (awaits_status) ++tallies.at(request.site).unsized_calls;
-    return;
-  }
-  if (awaits_status) {
-    const Receipt receipt = in_use.receipt_of(status);
-    const bool is_message = !(request.flags & Request::reads_file);
-    if (is_message && (receipt.cancelled || in_use.source_of(status) == in_use.abi.proc_null)) return;
-    tallies.at(request.site).bytes_received += receipt.bytes;
-    tallies.count_size(request.site.routine, receipt.bytes);
-    call.visit().bytes_completed += receipt.bytes;
-  } else if ((request.flags & Request::sends) && in_use.receipt_of(status).cancelled) {
-    tallies.at(request.site).bytes_sent -= request.bytes_sent;
-    tallies.count_size(request.site.routine, request.bytes_sent, -1);
-    tallies.count_traffic(request.peer, trace::MpiDirection::sent, request.bytes_sent, -1);
-  }
-}
-
-void finish_request(Invocation& call, const Request& request, const void* status, bool keep) {
-  if (request.flags == 0) return;
-  retire_request(request, keep);
-  book_completion(call, request, status);
-}
-
-/// The requests given to one Start, Wait or Test, as they were before the library changed their handles.
+/// The requests given to a routine that starts or completes several, as they were before the library changed their
+/// handles.
 class RequestBatch {
  public:
-  [[gnu::always_inline]] explicit RequestBatch(Invocation& call) : call_(call) {
+  explicit RequestBatch(Invocation& call) : call_(call) {
     const Recipe& recipe = call.recipe;
     handles_ = call.pointer(recipe.request);
     const int count = recipe.count == absent ? 1 : call.integer(recipe.count);
@@ -50,7 +22,7 @@ class RequestBatch {
     if (recipe.status != absent) statuses_ = static_cast<const char*>(call.status(spare_statuses_));
     for (int index = 0; index < count; ++index) requests_[index].handle = in_use.handle_at(handles_, index);
     // A poll looks up only what has finished, unless another thread could be given those handles by then.
-    const bool blocks = routines[call.slot().routine].timing == Timing::timed;
+    const bool blocks = call.routine.timing == Timing::timed;
     is_recalled_ = blocks || in_use.is_threaded;
     if (!is_recalled_) return;
     for (int index = 0; index < count; ++index) recall_request(requests_[index]);
@@ -65,7 +37,7 @@ class RequestBatch {
   Handle handle_now(int index) const { return in_use.handle_at(handles_, index); }
   const void* status(int index) const { return statuses_ + std::size_t{in_use.abi.status_bytes} * index; }
 
-  [[gnu::always_inline]] void finish(int index, const void* status) {
+  void finish(int index, const void* status) {
     if (index < 0 || index >= count_) return;
     Request& request = requests_[index];
     if (!is_recalled_) recall_request(request);
@@ -84,7 +56,7 @@ class RequestBatch {
   static constexpr int few = 4;
 
   /// In the thread's scratch pages; but a call from a callback must leave those to the call around it.
-  [[gnu::noinline]] bool find_room(std::size_t count) {
+  bool find_room(std::size_t count) {
     MpiThread& own = call_.own();
     const std::size_t bytes = count * (sizeof(Request) + sizeof(Status));
     void* room = nullptr;
@@ -112,9 +84,7 @@ class RequestBatch {
     for (const Request& request : std::span(requests_, count_)) {
       if (!(request.flags & Request::active)) continue;
       if (std::exchange(is_first, false)) {
-        active.peer = request.peer;
-        active.communicator = request.communicator;
-        active.sequence = request.sequence;
+        await(active, request);
       } else if (request.peer != active.peer || request.communicator != active.communicator) {
         active.peer = trace::any_peer;
         active.communicator = active.sequence = 0;
@@ -135,10 +105,8 @@ class RequestBatch {
   std::span<char> own_pages_;
 };
 
-bool says_done(const Invocation& call) { return call.recipe.flag == absent || *call.pointer<int>(call.recipe.flag); }
-
 Request recalled(Handle handle) {
-  Request request;
+  Request request{};
   request.handle = handle;
   recall_request(request);
   return request;
@@ -169,7 +137,7 @@ void run_start(Invocation& call) {
 void run_complete_all(Invocation& call) {
   RequestBatch batch(call);
   if (!call.forward()) {
-    batch.finish_failed(call.recipe.count != absent);
+    batch.finish_failed(true);
   } else if (batch.size() > 0 && says_done(call)) {
     for (int index = 0; index < batch.size(); ++index) batch.finish(index, batch.status(index));
   }

@@ -26,9 +26,9 @@ bool may_have_been_freed(Handle type, std::uint64_t freed_before) {
 
 void type_is_freed(Handle type) noexcept { recently_freed_types[types_freed++ % recently_freed_types.size()] = type; }
 
-std::optional<std::uint64_t> TypeSizes::ask(Entry& entry, Handle type, std::uint64_t freed_before) noexcept {
+std::uint64_t TypeSizes::ask(Entry& entry, Handle type, std::uint64_t freed_before) noexcept {
   std::int64_t size = 0;
-  if (may_have_been_freed(type, freed_before) || in_use.ask.type_size(type, &size) != 0 || size < 0) return {};
+  if (may_have_been_freed(type, freed_before) || in_use.ask.type_size(type, &size) != 0 || size < 0) return unknown;
   entry = {type, freed_before, static_cast<std::uint64_t>(size)};
   return entry.size;
 }

@@ -3,7 +3,6 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
-#include <optional>
 
 #include "interpose/mpi/abi.hpp"
 
@@ -18,9 +17,11 @@ void type_is_freed(Handle type) noexcept;
 /// One thread's cache of the sizes of datatypes. All-zero bytes are an empty one.
 class TypeSizes {
  public:
+  static constexpr std::uint64_t unknown = ~std::uint64_t{0};
+
   /// For a type that a call has accepted, with `types_freed` as it was before that call.
-  /// Empty if the size was not cached and another thread has freed the type meanwhile.
-  std::optional<std::uint64_t> size_of(Handle type, std::uint64_t freed_before) noexcept {
+  /// `unknown` if the size was not cached and another thread has freed the type meanwhile.
+  std::uint64_t size_of(Handle type, std::uint64_t freed_before) noexcept {
     Entry& entry = entries_[type * 0x9e3779b97f4a7c15 >> 58];
     if (entry.type == type && entry.freed_before == freed_before) [[likely]] {
       return entry.size;
@@ -34,7 +35,7 @@ class TypeSizes {
     std::uint64_t freed_before;
     std::uint64_t size;
   };
-  static std::optional<std::uint64_t> ask(Entry& entry, Handle type, std::uint64_t freed_before) noexcept;
+  [[gnu::noinline]] static std::uint64_t ask(Entry& entry, Handle type, std::uint64_t freed_before) noexcept;
 
   std::array<Entry, 64> entries_;
 };

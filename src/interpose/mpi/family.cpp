@@ -4,7 +4,7 @@
 #include "collect/part.hpp"
 #include "interpose/mpi/intercept.hpp"
 #include "interpose/mpi/invocation.hpp"
-#include "interpose/mpi/recipes.hpp"
+#include "interpose/mpi/routines.hpp"
 
 namespace perfint::interpose::mpi {
 namespace {
@@ -17,7 +17,7 @@ Binding bind_routine(std::string_view symbol) {
   // Fortran adds the error code and the lengths of up to two strings. A large-count form adds up to two parameters.
   const int more = (spelling->variant & fortran ? 3 : 0) + (spelling->variant & large_counts ? 2 : 0);
   const int arguments = is_variadic ? 12 : routine.arity + more;
-  return {wrapper_for(routine), spelling->routine, spelling->variant, static_cast<std::uint8_t>(arguments),
+  return {wrapper_for(*spelling), spelling->routine, spelling->variant, static_cast<std::uint8_t>(arguments),
           is_variadic};
 }
 

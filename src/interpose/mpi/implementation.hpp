@@ -56,7 +56,7 @@ struct Implementation {
   }
 
  private:
-  Receipt ask_for_receipt(const void* status) const noexcept;
+  [[gnu::noinline]] Receipt ask_for_receipt(const void* status) const noexcept;
 };
 
 /// The library that the program has initialised.

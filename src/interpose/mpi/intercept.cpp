@@ -8,6 +8,7 @@
 #include "collect/notes.hpp"
 #include "collect/session.hpp"
 #include "interpose/mpi/invocation.hpp"
+#include "interpose/mpi/routines.hpp"
 
 namespace perfint::interpose::mpi {
 namespace {
@@ -33,6 +34,13 @@ void measure_timer() {
   timer_ticks = least / batch;
 }
 
+std::uint32_t routine_number(const Slot& slot) { return 2 + 2 * slot.routine + (slot.variant & large_counts); }
+
+const char* routine_name(std::uint32_t number) {
+  const Routine& routine = routines[number / 2 - 1];
+  return number % 2 != 0 ? routine.large_name : routine.name;
+}
+
 /// Null if nothing can be recorded for this thread.
 [[gnu::noinline]] MpiThread* prepare_thread() {
   const collect::KeepErrno keep;
@@ -40,7 +48,7 @@ void measure_timer() {
   MpiThread* own = thread ? thread->get<MpiThread>(collect::PartId::mpi) : nullptr;
   if (!own || own->has_called) return own;
   own->has_called = true;
-  own->tallies.belong_to(thread->row);
+  own->tallies.start(thread->row, routine_name);
   collect::show_interest(collect::Interest::made_call);
   if (timer_ticks == 0) measure_timer();
   if (!has_known_implementation()) {
@@ -59,82 +67,87 @@ bool follows_recipe(const Recipe& recipe, const Slot& slot) {
 [[gnu::noinline]] void log_visit(ThreadState& thread, const Visit& visit, const Recipe& recipe, std::uint64_t start) {
   const std::uint64_t bytes = std::max(visit.volume.sent, visit.volume.received + visit.bytes_completed);
   const bool is_sized = !visit.is_unsized && (bytes > 0 || (recipe.moves_data && recipe.mode == Mode::blocking));
-  collect::log_call(thread, {trace::CallKind::mpi, std::max(thread.mpi.peer, trace::no_peer), visit.site.routine, start,
+  collect::log_call(thread, {trace::CallKind::mpi, std::max(thread.mpi.peer, trace::no_peer), thread.mpi.routine, start,
                              start + visit.ticks, is_sized ? bytes : trace::not_measured});
 }
 
-[[gnu::always_inline]] inline void add_volume_and_instance(const Visit& visit, SiteCounts& counts, MpiThread& own,
-                                                           const sigsafe::ActiveCall& active) {
-  counts.bytes_sent += visit.volume.sent;
-  counts.bytes_received += visit.volume.received;
-  if (visit.is_unsized) ++counts.unsized_calls;
-  if (visit.all_to_all_members > 1) {
-    constexpr std::uint64_t early_calls = 8;
-    own.tallies.offer({visit.site, active.communicator, active.sequence, visit.ticks, visit.all_to_all_members,
-                       counts.timed_calls <= early_calls});
-  }
-}
-
-[[gnu::always_inline]] inline const char* begin_call(arch::Call& call, const Slot& slot, sigsafe::ActiveCall& active) {
-  const Routine& routine = routines[slot.routine];
-  const char* name = slot.variant & large_counts ? routine.large_name : routine.name;
+[[gnu::always_inline]] inline Site begin_call(const Routine& routine, arch::Call& call, const Slot& slot,
+                                              ThreadState& thread) {
+  sigsafe::ActiveCall& active = thread.mpi;
   active.peer = trace::no_peer;
   active.communicator = 0;
   active.sequence = 0;
-  active.begin(call, name);
-  return name;
+  active.begin(call, slot.variant & large_counts ? routine.large_name : routine.name);
+  return {call.caller.pc, routine_number(slot), thread.context.load(std::memory_order_relaxed)};
 }
 
-/// Runs the outermost wrapper's part of `own.visit`.
-[[gnu::always_inline]] inline void run_visit(arch::Call& call, const Slot& slot, ThreadState& thread, MpiThread& own) {
-  Invocation invocation(call, slot, thread, own, true);
+/// The outermost wrapper's part of `own.visit`, for any routine in any layer.
+[[gnu::noinline]] void run_visit(arch::Call& call, const Slot& slot, ThreadState& thread, MpiThread& own) {
+  Invocation invocation(routines[slot.routine], call, slot, thread, own, true);
   if (follows_recipe(invocation.recipe, slot)) {
     invocation.recipe.run(invocation);
     return;
   }
-  own.visit.undecoded = &routines[slot.routine];
+  own.visit.undecoded = &invocation.routine;
   invocation.forward();
   own.visit.is_unsized |= own.visit.undecoded && invocation.recipe.moves_data;
 }
 
 /// Requests and sequence numbers are followed even so, for the calls that come after the pause.
-[[gnu::noinline]] void run_paused(arch::Call& call, const Slot& slot, ThreadState& thread, MpiThread& own) {
-  begin_call(call, slot, thread.mpi);
+void run_paused(arch::Call& call, const Slot& slot, ThreadState& thread, MpiThread& own) {
+  begin_call(routines[slot.routine], call, slot, thread);
   own.visit = {};
   run_visit(call, slot, thread, own);
   thread.mpi.end();
 }
 
-template <bool IsSampled>
-[[gnu::always_inline]] inline void run_outermost(arch::Call& call, const Slot& slot, ThreadState& thread,
-                                                 MpiThread& own) {
-  if (collect::is_paused()) [[unlikely]] {
-    run_paused(call, slot, thread, own);
-    return;
-  }
-  const Site site{begin_call(call, slot, thread.mpi), call.caller.pc, thread.context.load(std::memory_order_relaxed)};
+/// Counts the call on entry, so that one which never returns is counted too, and adds the rest on return.
+template <class Run>
+[[gnu::always_inline]] inline void count_around(const Routine& routine, bool is_sampled, arch::Call& call,
+                                                const Slot& slot, ThreadState& thread, MpiThread& own, Run run) {
+  const Site site = begin_call(routine, call, slot, thread);
   SiteCounts* counts = &own.tallies.at(site);
   const std::uint32_t generation = own.tallies.generation();
-  const bool is_timed = !IsSampled || counts->untimed_calls >= counts->untimed_limit;
+  const bool is_timed = !is_sampled || counts->untimed_calls >= counts->untimed_limit;
   ++(is_timed ? counts->timed_calls : counts->untimed_calls);
-  const std::uint64_t start_ticks = collect::logs_calls() ? arch::ticks() : 0;
 
-  Visit& visit = own.visit = {.site = site, .is_timed = is_timed};
-  run_visit(call, slot, thread, own);
+  Visit& visit = own.visit;
+  visit.begin(site, is_timed);
+  run();
 
   if (own.tallies.generation() != generation) [[unlikely]] {
     counts = &own.tallies.at(site);
   }
-  visit.ticks -= std::min(visit.ticks, timer_ticks.load(std::memory_order_relaxed));
-  if (!IsSampled || collect::logs_calls()) {
+  if (is_timed) visit.ticks -= std::min(visit.ticks, timer_ticks.load(std::memory_order_relaxed));
+  if (!is_sampled) {
     counts->ticks += visit.ticks;
   } else if (is_timed) {
     counts->add_sampled(visit.ticks);
   }
-  add_volume_and_instance(visit, *counts, own, thread.mpi);
-  if (collect::logs_calls()) [[unlikely]] {
-    log_visit(thread, visit, routines[slot.routine].recipe, start_ticks);
+  if (routine.recipe.moves_data) {
+    counts->bytes_sent += visit.volume.sent;
+    counts->bytes_received += visit.volume.received;
+    if (visit.is_unsized) ++counts->unsized_calls;
   }
+  if (routine.recipe.is_all_to_all && visit.all_to_all_members > 1) {
+    constexpr std::uint64_t early_calls = 8;
+    own.tallies.offer({site, thread.mpi.communicator, thread.mpi.sequence, visit.ticks, visit.all_to_all_members,
+                       counts->timed_calls <= early_calls});
+  }
+}
+
+[[gnu::noinline]] void run_outermost(arch::Call& call, const Slot& slot, ThreadState& thread, MpiThread& own,
+                                     bool may_sample) {
+  if (collect::is_paused()) {
+    run_paused(call, slot, thread, own);
+    return;
+  }
+  const Routine& routine = routines[slot.routine];
+  const bool is_logged = collect::logs_calls();
+  const std::uint64_t start_ticks = is_logged ? arch::ticks() : 0;
+  count_around(routine, may_sample && routine.timing != Timing::timed && !is_logged, call, slot, thread, own,
+               [&] { run_visit(call, slot, thread, own); });
+  if (is_logged) log_visit(thread, own.visit, routine.recipe, start_ticks);
   thread.mpi.end();
 }
 
@@ -148,7 +161,7 @@ void run_from_callback(arch::Call& call, const Slot& slot, ThreadState& thread, 
   const std::uint64_t outer_start = active.start_ticks.exchange(0);
   const std::uint64_t start = arch::ticks();
   const std::uint32_t depth = own.callback_depth++;
-  run_outermost<false>(call, slot, thread, own);
+  run_outermost(call, slot, thread, own, false);
   own.callback_depth = depth;
   own.visit = visit;
   std::tie(active.routine, active.return_address, active.peer, active.communicator, active.sequence) = held;
@@ -178,7 +191,7 @@ bool is_within(const sigsafe::ActiveCall& active, const arch::Call& inner) {
   } else if (!is_within(thread->mpi, call)) {
     thread->mpi.start_ticks.store(0, std::memory_order_relaxed);
     own->callback_depth = 0;
-    run_outermost<false>(call, slot, *thread, *own);
+    run_outermost(call, slot, *thread, *own, false);
   } else if (!(slot.variant & profiling_name) && !is_inside_mpi(call.caller.pc)) {
     run_from_callback(call, slot, *thread, *own);
   } else {
@@ -189,7 +202,7 @@ bool is_within(const sigsafe::ActiveCall& active, const arch::Call& inner) {
       return;
     }
     if (is_programs) own->visit.undecoded = nullptr;
-    Invocation invocation(call, slot, *thread, *own, false);
+    Invocation invocation(routine, call, slot, *thread, *own, false);
     routine.recipe.run(invocation);
   }
 }
@@ -200,11 +213,10 @@ bool is_within(const sigsafe::ActiveCall& active, const arch::Call& inner) {
   return thread->existing<MpiThread>(collect::PartId::mpi);
 }
 
-template <bool IsSampled>
 [[gnu::noinline]] void intercept(arch::Call& call, const Slot& slot) {
   ThreadState* thread = collect::current_thread;
   if (MpiThread* own = ready_thread(thread)) [[likely]] {
-    run_outermost<IsSampled>(call, slot, *thread, *own);
+    run_outermost(call, slot, *thread, *own, true);
   } else {
     intercept_with_care(call, slot);
   }
@@ -216,8 +228,7 @@ void intercept_and_count(arch::Call& call, const Slot& slot) {
   MpiThread* own = ready_thread(thread);
   if (own && !collect::is_paused()) [[likely]] {
     sigsafe::ActiveCall& active = thread->mpi;
-    SiteCounts& counts = own->tallies.at(
-        {begin_call(call, slot, active), call.caller.pc, thread->context.load(std::memory_order_relaxed)});
+    SiteCounts& counts = own->tallies.at(begin_call(routines[slot.routine], call, slot, *thread));
     if (counts.untimed_calls < counts.untimed_limit) [[likely]] {
       ++counts.untimed_calls;
       own->visit.undecoded = nullptr;
@@ -227,14 +238,47 @@ void intercept_and_count(arch::Call& call, const Slot& slot) {
     }
     active.end();
   }
-  intercept<true>(call, slot);
+  intercept(call, slot);
+}
+
+/// The same steps as `intercept` takes for a C call of the library in use, with the routine's row compiled in.
+template <std::size_t Row>
+[[gnu::flatten]] void intercept_busy(arch::Call& call, const Slot& slot) {
+  static constexpr Routine routine = routines[Row];
+  ThreadState* thread = collect::current_thread;
+  MpiThread* own = ready_thread(thread);
+  if (!own || collect::is_paused() || collect::logs_calls() || slot.module != decoded_module) [[unlikely]] {
+    intercept(call, slot);
+    return;
+  }
+  count_around(routine, routine.timing != Timing::timed, call, slot, *thread, *own, [&] {
+    constexpr auto run = routine.recipe.run;
+    Invocation invocation(routine, call, slot, *thread, *own, true);
+    run(invocation);
+  });
+  thread->mpi.end();
+}
+
+constexpr std::size_t row_named(std::string_view name) {
+  return std::ranges::find(routines, name, &Routine::name) - routines;
+}
+
+template <std::size_t... Rows>
+Wrapper busy_wrapper_among(std::size_t row) {
+  Wrapper wrapper = nullptr;
+  ((wrapper = row == Rows ? intercept_busy<Rows> : wrapper), ...);
+  return wrapper;
 }
 
 }  // namespace
 
-Wrapper wrapper_for(const Routine& routine) {
-  if (routine.timing == Timing::timed) return intercept<false>;
-  return routine.recipe.run ? intercept<true> : intercept_and_count;
+Wrapper wrapper_for(Spelling spelling) {
+  const Routine& routine = routines[spelling.routine];
+  if (routine.timing != Timing::timed && !routine.recipe.run) return intercept_and_count;
+  const Wrapper busy =
+      busy_wrapper_among<row_named("MPI_Send"), row_named("MPI_Recv"), row_named("MPI_Isend"), row_named("MPI_Irecv"),
+                         row_named("MPI_Wait"), row_named("MPI_Test"), row_named("MPI_Allreduce")>(spelling.routine);
+  return busy && !(spelling.variant & fortran) ? busy : intercept;
 }
 
 }  // namespace perfint::interpose::mpi

@@ -26,6 +26,18 @@ struct Visit {
   std::uint32_t all_to_all_members;  ///< 0 unless its duration tells of waiting
   bool is_timed;
   bool is_unsized;
+
+  /// Member by member: a copy of a whole Visit would wait for the stores that built it.
+  void begin(collect::mpi::Site counted_at, bool times_call) noexcept {
+    site.return_address = counted_at.return_address;
+    site.routine = counted_at.routine;
+    site.context = counted_at.context;
+    undecoded = nullptr;
+    volume.sent = volume.received = bytes_completed = ticks = 0;
+    all_to_all_members = 0;
+    is_timed = times_call;
+    is_unsized = false;
+  }
 };
 
 /// What the MPI wrappers keep for a thread. All-zero bytes are a fresh one.
@@ -43,14 +55,17 @@ static_assert(sizeof(MpiThread) <= 96 * 1024);
 /// A call as one wrapper sees it: its arguments, the way on to the real routine, and where to put what is learnt.
 class Invocation {
  public:
-  Invocation(arch::Call& call, const Slot& slot, collect::ThreadState& thread, MpiThread& own, bool is_outermost)
-      : recipe(routines[slot.routine].recipe),
+  Invocation(const Routine& called, arch::Call& call, const Slot& slot, collect::ThreadState& thread, MpiThread& own,
+             bool is_outermost)
+      : routine(called),
+        recipe(called.recipe),
         slot_(slot),
         call_(call),
         active_(thread.mpi),
         own_(own),
         is_outermost_(is_outermost) {}
 
+  const Routine& routine;
   const Recipe& recipe;
 
   const Slot& slot() const noexcept { return slot_; }
@@ -99,25 +114,27 @@ class Invocation {
     const std::int64_t elements = count(data, peer);
     if (elements <= 0) return 0;  // then the type may be null
     const Handle type = data.form == Data::Form::mixed ? in_use.handle_at(pointer(data.type), peer) : handle(data.type);
-    const auto size = own_.type_sizes.size_of(type, types_freed_before_);
-    visit().is_unsized |= !size;
-    return elements * size.value_or(0);
+    const std::uint64_t size = own_.type_sizes.size_of(type, types_freed_before_);
+    if (size != TypeSizes::unknown) return elements * size;
+    visit().is_unsized = true;
+    return 0;
   }
 
   /// Counts the call among the collectives of its scope, if it has one that is known.
   void enter_collective(Communicator* comm) noexcept {
     if (!comm || comm->name == 0) return;
-    __atomic_store_n(&comm->collectives, comm->collectives + 1, __ATOMIC_RELAXED);
+    const std::uint64_t sequence = comm->collectives + 1;
+    __atomic_store_n(&comm->collectives, sequence, __ATOMIC_RELAXED);
     active_.communicator = comm->name;
-    active_.sequence = comm->collectives;
+    active_.sequence = sequence;
   }
 
   /// Adds to the call's bytes and to its routine's sizes.
   [[gnu::always_inline]] void count_volume(Volume volume) noexcept {
     visit().volume.sent += volume.sent;
     visit().volume.received += volume.received;
-    if (const char* routine = visit().site.routine) {
-      own_.tallies.count_size(routine, volume.sent > 0 ? volume.sent : volume.received);
+    if (const std::uint32_t number = visit().site.routine) {
+      own_.tallies.count_size(number, volume.sent > 0 ? volume.sent : volume.received);
     }
   }
 

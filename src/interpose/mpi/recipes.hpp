@@ -1,12 +1,14 @@
 #pragma once
 
+#include "interpose/mpi/collectives.hpp"
+#include "interpose/mpi/completion.hpp"
+#include "interpose/mpi/point_to_point.hpp"
 #include "interpose/mpi/routine.hpp"
 
 /// The words of the last column of routines.def. Each only notes where the parameters are, and who reads them.
 namespace perfint::interpose::mpi {
 
-// messages.cpp
-void run_messages(Invocation& call);
+// remote_access.cpp
 void run_awaiting(Invocation& call);
 void run_one_sided(Invocation& call);
 void run_file_access(Invocation& call);
@@ -19,10 +21,8 @@ void run_inspect(Invocation& call);
 void run_free_request(Invocation& call);
 void run_end_split(Invocation& call);
 // collectives.cpp
-void run_collective(Invocation& call);
 Volume measure_broadcast(Invocation& call, Communicator& comm);
 Volume measure_reduce(Invocation& call, Communicator& comm);
-Volume measure_allreduce(Invocation& call, Communicator& comm);
 Volume measure_exscan(Invocation& call, Communicator& comm);
 Volume measure_reduce_scatter(Invocation& call, Communicator& comm);
 Volume measure_gather(Invocation& call, Communicator& comm);
@@ -87,6 +87,9 @@ constexpr Recipe awaits(P rank, P scope) { return {.run = run_awaiting, .from = 
 // Requests. With no count there is one request.
 constexpr Recipe starts(P count, P requests) {
   return {.run = run_start, .count = count, .request = requests, .moves_data = true};
+}
+constexpr Recipe completes(P request, P flag, P status) {
+  return {.run = run_complete_one, .request = request, .flag = flag, .status = status};
 }
 constexpr Recipe completes_all(P count, P requests, P flag, P statuses) {
   return {.run = run_complete_all, .count = count, .request = requests, .flag = flag, .status = statuses};

@@ -1,8 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
-#include <string_view>
 
 namespace perfint::interpose::mpi {
 
@@ -76,18 +74,7 @@ struct Routine {
   std::uint8_t arity;
 };
 
-/// The rows of routines.def.
-extern const Routine routines[];
-
 /// The bits of Slot::variant.
 enum Variant : std::uint8_t { large_counts = 1, fortran = 2, profiling_name = 4 };
-
-struct Spelling {
-  std::uint16_t routine;
-  std::uint8_t variant;
-};
-
-/// Which routine a symbol is, if any.
-std::optional<Spelling> read_spelling(std::string_view symbol);
 
 }  // namespace perfint::interpose::mpi

@@ -1,25 +1,10 @@
+#include "interpose/mpi/routines.hpp"
+
 #include <array>
 #include <cstddef>
 #include <iterator>
 
-#include "interpose/mpi/recipes.hpp"
-#include "interpose/mpi/routine.hpp"
-
 namespace perfint::interpose::mpi {
-
-// A row's parameters become an enumeration, which gives each name its position.
-#define PERFINT_ENUMERATE(...) enum : Position { __VA_ARGS__ __VA_OPT__(, ) arity }
-#define PERFINT_MPI(name, timing, parameters, recipe)                               \
-  [] {                                                                              \
-    using namespace words;                                                          \
-    PERFINT_ENUMERATE parameters;                                                   \
-    return Routine{"MPI_" #name, "MPI_" #name "_c", recipe, Timing::timing, arity}; \
-  }(),
-constexpr Routine routines[] = {
-#include "interpose/mpi/routines.def"
-};
-#undef PERFINT_MPI
-#undef PERFINT_ENUMERATE
 
 namespace {
 

@@ -24,6 +24,7 @@ std::map<std::string, Words> prototypes_in(const std::string& header) {
   std::map<std::string, Words> prototypes;
   for (std::size_t at = header.find(" PMPI_"); at != std::string::npos; at = header.find(" PMPI_", at + 1)) {
     const std::size_t open = header.find('(', at);
+    if (header.find('"', at) < open) continue;  // in the words of an attribute
     const std::size_t name = at + std::string(" PMPI_").size();
     prototypes[split_at_commas(header.substr(name, open - name)).at(0)] =
         split_at_commas(header.substr(open + 1, header.find(')', open) - open - 1));

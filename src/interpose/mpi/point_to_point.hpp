@@ -1,12 +1,10 @@
-// Transfers that one rank starts: point-to-point, one-sided, and to and from files.
+#pragma once
+
 #include "collect/call_log.hpp"
 #include "interpose/mpi/invocation.hpp"
-#include "interpose/mpi/recipes.hpp"
 
+/// Inline, since the busiest routines get wrappers with their recipes compiled in.
 namespace perfint::interpose::mpi {
-namespace {
-
-using trace::MpiDirection;
 
 /// The ranks that a point-to-point call names. MPI_PROC_NULL stands for a side that it does not have.
 struct Ends {
@@ -22,16 +20,14 @@ struct Ends {
   int awaited() const { return receives() ? from : to; }
 };
 
-void finish_receive(Invocation& call, Communicator* comm, const void* status) {
+inline void finish_receive(Invocation& call, Communicator* comm, const void* status) {
   const int source = in_use.source_of(status);
   if (source == in_use.abi.proc_null) return;
   call.count_volume({0, in_use.receipt_of(status).bytes});
   if (comm && collect::logs_calls()) call.active().peer = comm->world_rank(source);
 }
 
-}  // namespace
-
-void run_messages(Invocation& call) {
+inline void run_messages(Invocation& call) {
   const Recipe& recipe = call.recipe;
   const Ends ends(call);
   Communicator* comm = call.scope();
@@ -53,7 +49,7 @@ void run_messages(Invocation& call) {
     volume.sent = parts * call.bytes(recipe.in);
     flags = Request::sends;
     if (ends.receives()) peer = comm->world_rank(ends.to);
-    if (recipe.mode != Mode::persistent) call.count_message(peer, MpiDirection::sent, volume.sent);
+    if (recipe.mode != Mode::persistent) call.count_message(peer, trace::MpiDirection::sent, volume.sent);
   }
   if (recipe.mode == Mode::blocking) {
     if (status && ends.receives()) finish_receive(call, comm, status);
@@ -68,36 +64,6 @@ void run_messages(Invocation& call) {
     flags = is_expected ? Request::has_volume : Request::awaits_status;
   }
   call.track(flags, volume, call.active().peer);
-}
-
-void run_awaiting(Invocation& call) {
-  if (Communicator* scope = call.scope()) call.active().peer = scope->world_rank(call.integer(call.recipe.from));
-  call.forward();
-}
-
-void run_one_sided(Invocation& call) {
-  const Recipe& recipe = call.recipe;
-  const int target = call.integer(recipe.to);
-  Communicator* window = call.scope();
-  const std::int32_t peer = call.active().peer = window ? window->world_rank(target) : trace::no_peer;
-  if (!call.forward() || target == in_use.abi.proc_null) return;
-  const bool ignores_origin = recipe.op != absent && call.handle(recipe.op) == in_use.abi.no_op;
-  if (recipe.in.type != absent && !ignores_origin) call.count_message(peer, MpiDirection::sent, call.bytes(recipe.in));
-  if (recipe.out.type != absent) call.count_message(peer, MpiDirection::fetched, call.bytes(recipe.out));
-}
-
-void run_file_access(Invocation& call) {
-  const Recipe& recipe = call.recipe;
-  call.enter_collective(call.scope());
-  Status spare_status{};
-  const void* status = recipe.status != absent ? call.status(&spare_status) : nullptr;
-  if (!call.forward()) return;
-  const bool writes = recipe.in.type != absent;
-  if (writes) call.count_volume({call.bytes(recipe.in), 0});
-  if (status) call.count_volume({0, in_use.receipt_of(status).bytes});
-  if (recipe.mode != Mode::blocking) {
-    call.track(writes ? 0 : Request::awaits_status | Request::reads_file, {}, trace::no_peer);
-  }
 }
 
 }  // namespace perfint::interpose::mpi

@@ -1,0 +1,38 @@
+// Probes and locks, one-sided transfers, and files.
+#include "interpose/mpi/invocation.hpp"
+#include "interpose/mpi/recipes.hpp"
+
+namespace perfint::interpose::mpi {
+
+void run_awaiting(Invocation& call) {
+  if (Communicator* scope = call.scope()) call.active().peer = scope->world_rank(call.integer(call.recipe.from));
+  call.forward();
+}
+
+void run_one_sided(Invocation& call) {
+  const Recipe& recipe = call.recipe;
+  const int target = call.integer(recipe.to);
+  Communicator* window = call.scope();
+  const std::int32_t peer = call.active().peer = window ? window->world_rank(target) : trace::no_peer;
+  if (!call.forward() || target == in_use.abi.proc_null) return;
+  const bool ignores_origin = recipe.op != absent && call.handle(recipe.op) == in_use.abi.no_op;
+  if (recipe.in.type != absent && !ignores_origin)
+    call.count_message(peer, trace::MpiDirection::sent, call.bytes(recipe.in));
+  if (recipe.out.type != absent) call.count_message(peer, trace::MpiDirection::fetched, call.bytes(recipe.out));
+}
+
+void run_file_access(Invocation& call) {
+  const Recipe& recipe = call.recipe;
+  call.enter_collective(call.scope());
+  Status spare_status{};
+  const void* status = recipe.status != absent ? call.status(&spare_status) : nullptr;
+  if (!call.forward()) return;
+  const bool writes = recipe.in.type != absent;
+  if (writes) call.count_volume({call.bytes(recipe.in), 0});
+  if (status) call.count_volume({0, in_use.receipt_of(status).bytes});
+  if (recipe.mode != Mode::blocking) {
+    call.track(writes ? 0 : Request::awaits_status | Request::reads_file, {}, trace::no_peer);
+  }
+}
+
+}  // namespace perfint::interpose::mpi

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "interpose/mpi/recipes.hpp"
+
+namespace perfint::interpose::mpi {
+
+// A row's parameters become an enumeration, which gives each name its position.
+#define PERFINT_ENUMERATE(...) enum : Position { __VA_ARGS__ __VA_OPT__(, ) arity }
+#define PERFINT_MPI(name, timing, parameters, recipe)                               \
+  [] {                                                                              \
+    using namespace words;                                                          \
+    PERFINT_ENUMERATE parameters;                                                   \
+    return Routine{"MPI_" #name, "MPI_" #name "_c", recipe, Timing::timing, arity}; \
+  }(),
+[[gnu::visibility("hidden")]] inline constexpr Routine routines[] = {
+#include "interpose/mpi/routines.def"
+};
+#undef PERFINT_MPI
+#undef PERFINT_ENUMERATE
+
+struct Spelling {
+  std::uint16_t routine;
+  std::uint8_t variant;
+};
+
+/// Which routine a symbol is, if any.
+std::optional<Spelling> read_spelling(std::string_view symbol);
+
+}  // namespace perfint::interpose::mpi
