@@ -53,18 +53,6 @@ void add_static_times(const Profile& profile, BlasUse& use) {
   std::erase_if(use.static_seconds, [](const auto& entry) { return entry.second == 0; });
 }
 
-/// The one that took most time; if none was called, the BLAS nearest to the program.
-const LoadedBlas& main_blas_library(const BlasCalls& calls) {
-  const auto merit = [](const auto& entry) {
-    const LoadedBlas& library = entry.second;
-    return std::tuple(library.totals.calls > 0, library.totals.time_s, library.has_level3, !library.vendor.empty(),
-                      -static_cast<int>(library.needed_by.size()));
-  };
-  return std::max_element(calls.libraries.begin(), calls.libraries.end(),
-                          [&](const auto& one, const auto& other) { return merit(one) < merit(other); })
-      ->second;
-}
-
 std::string called_sentence(const Profile& profile, const BlasCalls& calls, std::string_view where) {
   std::vector<std::string> titles;
   for (const auto& [module, library] : calls.libraries) {
@@ -98,6 +86,17 @@ std::string static_sentence(const Profile& profile, const BlasCalls& calls, cons
 }
 
 }  // namespace
+
+const LoadedBlas& main_blas_library(const BlasCalls& calls) {
+  const auto merit = [](const auto& entry) {
+    const LoadedBlas& library = entry.second;
+    return std::tuple(library.totals.calls > 0, library.totals.time_s, library.has_level3, !library.vendor.empty(),
+                      -static_cast<int>(library.needed_by.size()));
+  };
+  return std::max_element(calls.libraries.begin(), calls.libraries.end(),
+                          [&](const auto& one, const auto& other) { return merit(one) < merit(other); })
+      ->second;
+}
 
 std::string blas_title(const LoadedBlas& library) {
   if (library.vendor.empty()) return short_library_name(library.name);

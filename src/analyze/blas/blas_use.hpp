@@ -21,6 +21,9 @@ struct BlasUse {
 /// The profile needs BlasCalls.
 BlasUse blas_use(const Profile& profile);
 
+/// The one that took most time; if none was called, the BLAS nearest to the program. There must be one.
+const LoadedBlas& main_blas_library(const BlasCalls& calls);
+
 /// "OpenBLAS 0.3.21", "reference BLAS", or the library's own name.
 std::string blas_title(const LoadedBlas& library);
 

@@ -6,6 +6,7 @@
 
 #include "collect/memory.hpp"
 #include "interpose/blas/libraries.hpp"
+#include "kernels/probes.hpp"
 #include "kernels/symbol.hpp"
 
 namespace perfint::interpose::blas {
@@ -13,16 +14,6 @@ namespace {
 
 enum class ComplexResult : std::uint8_t { unknown, returned, hidden };
 constinit std::array<std::atomic<ComplexResult>, trace::Module::capacity> complex_results{};
-
-/// These six arguments ask for an empty dot product in both conventions, and only one of them writes to the first.
-ComplexResult probe_complex_result(arch::Word function) noexcept {
-  const collect::KeepErrno keep;
-  using Integers = std::array<std::int64_t, 2>;
-  Integers n_or_result{-1, -1}, zero{}, one{1, 0};
-  reinterpret_cast<void (*)(void*, void*, void*, void*, void*, void*)>(function)(&n_or_result, &zero, &one, &one, &one,
-                                                                                 &one);
-  return n_or_result[0] == -1 ? ComplexResult::returned : ComplexResult::hidden;
-}
 
 bool is_strided(const Slot& slot) noexcept {
   return kernels::Routine(slot.routine).form() == kernels::Form::gemm_strided;
@@ -50,7 +41,11 @@ bool has_probed_result(const Slot& slot) noexcept {
 
 bool has_hidden_result(const Slot& slot) noexcept {
   std::atomic<ComplexResult>& known = complex_results[slot.module];
-  if (!has_probed_result(slot)) known = probe_complex_result(slot.real);
+  if (!has_probed_result(slot)) {
+const collect::KeepErrno keep;
+const bool is_hidden = kernels::returns_through_argument(reinterpret_cast<void*>(slot.real));
+known = is_hidden ? ComplexResult::hidden : ComplexResult::returned;
+}
   return known.load(std::memory_order_relaxed) == ComplexResult::hidden;
 }
 

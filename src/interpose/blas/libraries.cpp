@@ -10,7 +10,7 @@
 #include "collect/session.hpp"
 #include "collect/tables.hpp"
 #include "interpose/blas/vendors.hpp"
-#include "kernels/integer_width.hpp"
+#include "kernels/probes.hpp"
 #include "trace/rows/blas.hpp"
 
 namespace perfint::interpose::blas {

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+
+#include "kernels/routine.hpp"
+
+namespace perfint::sampler {
+
+/// The BLAS under test, and the LAPACK that goes with it. They stay loaded, so a process has one of these.
+class Library {
+ public:
+  /// Empty paths stand for the system's libraries. Throws UserError.
+  Library(const std::string& blas_path, std::string lapack_path);
+
+  /// Throws UserError if neither library has it. LAPACK is loaded when it is first needed.
+  void* address_of(kernels::Routine routine);
+  bool has_wide_integers() const { return has_wide_integers_; }
+  /// The file, with links followed.
+  const std::string& path() const { return path_; }
+
+ private:
+  void* blas_ = nullptr;
+  void* lapack_ = nullptr;
+  std::string path_;
+  std::string lapack_path_;
+  bool blas_was_chosen_;
+  bool has_wide_integers_ = false;
+};
+
+}  // namespace perfint::sampler
