@@ -49,6 +49,10 @@ std::string number_text(double value, Unit unit) {
       return duration_text(value);
     case Unit::fraction:
       return value > 1e-9 && value < 0.0005 ? "<0.1%" : fmt::format("{:.1f}%", 100 * value);
+    case Unit::seconds_change:
+      return (value > 0 ? "+" : "") + duration_text(value);
+    case Unit::fraction_change:
+      return fmt::format("{:+.1f}%", 100 * value);
     case Unit::factor:
       return three_digits(value) + "x";
     case Unit::bytes:

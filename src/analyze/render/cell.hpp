@@ -27,6 +27,8 @@ enum class Unit {
   bytes_per_second,
   flops,  ///< 1.23 Gflop
   flops_per_second,
+  seconds_change,   ///< +12.3 ms
+  fraction_change,  ///< +12.3%
 };
 
 /// One value of a report. It is empty where nothing was measured.

@@ -78,13 +78,11 @@ void Table::sort_by_falling(std::string_view column_key) {
 void Table::keep_top(std::size_t count) {
   if (count == 0 || count >= rows.size()) return;
   rows_left_out += rows.size() - count;
-  if (!weight_key.empty()) {
-    const std::size_t weight = column_index(weight_key);
+  if (is_tree) {
     std::vector<std::size_t> order(rows.size());
     std::iota(order.begin(), order.end(), 0);
-    std::stable_sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
-      return rows[a].cells[weight].number() > rows[b].cells[weight].number();
-    });
+    std::stable_sort(order.begin(), order.end(),
+                     [&](std::size_t a, std::size_t b) { return rows[a].weight > rows[b].weight; });
     std::sort(order.begin(), order.begin() + count);
     for (std::size_t kept = 0; kept < count; ++kept) std::swap(rows[kept], rows[order[kept]]);
   }

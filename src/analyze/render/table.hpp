@@ -29,6 +29,8 @@ struct Row {
   std::vector<Cell> cells;
   /// In a tree, a row is a child of the nearest shallower row above it. JSON nests it in that row's `children`.
   std::size_t depth = 0;
+  /// --top keeps the heaviest rows of a tree, and among equals the first. No child may outweigh its parent.
+  double weight = 0;
 };
 
 /// Table table{"ranks", "MPI share by rank", {{"rank", "Rank", Unit::id}, {"mpi_s", "In MPI", Unit::seconds}}};
@@ -41,8 +43,7 @@ struct Table {
   std::size_t default_top = 20;
   bool ignores_top = false;
   bool is_tree = false;
-  /// For a tree: a column in which no child exceeds its parent. --top then keeps the heaviest rows, not the first.
-  std::string weight_key;
+
   /// What people read in place of a table with no rows. If this is empty too, they see nothing.
   std::string if_empty;
   std::vector<Row> rows;

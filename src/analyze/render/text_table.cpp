@@ -10,6 +10,7 @@ namespace {
 
 constexpr std::size_t bar_width = 10;
 constexpr std::size_t column_gap = 2;
+constexpr std::size_t indent_width = 2;
 constexpr std::size_t comfortable_text_width = 40;
 constexpr std::size_t least_text_width = 12;
 
@@ -67,7 +68,8 @@ std::vector<TextColumn> text_columns(const Table& table) {
     texts.width = character_count(texts.texts.front());
     for (const Row& row : table.rows) {
       texts.texts.push_back(printable(to_text(row.cells[index], column.unit)));
-      texts.width = std::max(texts.width, character_count(texts.texts.back()) + (texts.indented ? row.depth : 0));
+      texts.width =
+          std::max(texts.width, character_count(texts.texts.back()) + (texts.indented ? indent_width * row.depth : 0));
     }
     columns.push_back(std::move(texts));
   }
@@ -92,10 +94,23 @@ void fit_columns(std::vector<TextColumn>& columns, std::size_t width) {
   for (TextColumn& column : columns) column.width = column.width_within(text_limit);
 }
 
+/// Where a row is too deep for its room, its depth is given as a number.
+std::string indentation(std::size_t depth, std::size_t room) {
+  const std::string number = indent_width * depth > room ? "(" + std::to_string(depth) + ") " : "";
+  if (number.size() > room) return {};
+  std::string guides;
+  for (std::size_t level = 0; level < std::min(depth, (room - number.size()) / indent_width); ++level) guides += "· ";
+  return guides + number;
+}
+
 std::string cell_text(const TextColumn& column, std::size_t line, std::size_t depth) {
-  const std::size_t indent = column.indented ? std::min(depth, column.width * 2 / 3) : 0;
+  const std::string indent =
+      column.indented
+          ? indentation(depth, std::max(column.width * 2 / 3,
+                                        column.width - std::min(column.width, character_count(column.texts[line]))))
+          : "";
   const std::string text =
-      std::string(indent, ' ') + shortened(column.texts[line], column.column->unit, column.width - indent);
+      indent + shortened(column.texts[line], column.column->unit, column.width - character_count(indent));
   const std::string padding(column.width - character_count(text), ' ');
   return is_numeric(column.column->unit) ? padding + text : text + padding;
 }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "analyze/reports/functions.hpp"
 
@@ -28,8 +29,8 @@ class TreeView {
     return id;
   }
 
-  /// Depth first, the heaviest child first.
-  void fill(Table& table, double whole_s) {
+  /// Depth first, the heaviest child first. Under --top, each level down counts `fading` times as much.
+  void fill(Table& table, double whole_s, double fading) {
     std::vector<std::pair<std::uint32_t, std::size_t>> pending;
     const auto push_children = [&](std::uint32_t parent, std::size_t depth) {
       std::sort(children_[parent].begin(), children_[parent].end(), [&](std::uint32_t a, std::uint32_t b) {
@@ -47,6 +48,7 @@ class TreeView {
       table.add_row({node.name, node.total_s, ratio(node.total_s, whole_s), node.self_s, ratio(node.self_s, whole_s),
                      node.mpi_s, node.inlined, marked_name(node)},
                     depth);
+      table.rows.back().weight = node.total_s * std::pow(fading, depth);
       push_children(id, depth + 1);
     }
   }
@@ -121,9 +123,10 @@ Document tree_document(const Profile& profile, const Request& request) {
                {"inlined", "", Unit::text, Show::data_only},
                {"name", "Function", Unit::function, Show::people_only}}};
   table.is_tree = true;
-  table.weight_key = "total_s";
+
   table.default_top = 40;
-  view.fill(table, profile.total_s());
+  // A chain of lone callers weighs as much as its function, and would leave no room for the next function.
+  view.fill(table, profile.total_s(), bottom_up && focus.empty() ? 0.5 : 1);
   Document document;
   explain_missing_samples(profile, table, document);
   document.add(std::move(table));
