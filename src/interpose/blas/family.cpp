@@ -1,7 +1,9 @@
 #include "interpose/loader/family.hpp"
 
+#include <array>
+#include <cstring>
+
 #include "collect/blas/tally.hpp"
-#include "collect/message.hpp"
 #include "collect/part.hpp"
 #include "interpose/blas/arguments.hpp"
 #include "interpose/blas/libraries.hpp"
@@ -13,22 +15,37 @@ namespace perfint::interpose {
 namespace blas {
 namespace {
 
-/// The library being scanned, which is the one whose string table holds the symbol's name.
-Library library_naming(std::string_view symbol) {
-  struct Search {
-    std::uintptr_t address;
-    Library found;
-  } search{reinterpret_cast<std::uintptr_t>(symbol.data()), {}};
+/// The library being scanned, once a symbol has made it necessary to know.
+struct Scanned {
+  Library library;
+  bool is_behind_mkl_rt = false;
+};
+constinit Scanned scanned;
+
+/// It is the one whose string table holds the symbol's name.
+const Scanned& library_naming(std::string_view symbol) {
+  auto address = reinterpret_cast<std::uintptr_t>(symbol.data());
+  if (scanned.library.elf.contains(address)) return scanned;
+  scanned = {};
   dl_iterate_phdr(
-      [](dl_phdr_info* loaded, std::size_t /*size*/, void* data) {
-        auto& wanted = *static_cast<Search*>(data);
-        if (loaded->dlpi_addr > wanted.address) return 0;
+      [](dl_phdr_info* loaded, std::size_t /*size*/, void* wanted) {
         const ElfObject elf(*loaded);
-        if (elf.contains(wanted.address)) wanted.found.elf = elf;
-        return elf.contains(wanted.address) ? 1 : 0;
+        if (elf.contains(*static_cast<std::uintptr_t*>(wanted))) {
+          scanned.library.elf = elf;
+          return 1;
+        }
+        scanned.is_behind_mkl_rt = scanned.is_behind_mkl_rt || is_named(elf, "libmkl_rt.");
+        return 0;
       },
-      &search);
-  return search.found;
+      &address);
+  scanned.is_behind_mkl_rt = scanned.is_behind_mkl_rt && is_named(scanned.library.elf, "libmkl_");
+  return scanned;
+}
+
+/// MKL has six names for each routine, in libmkl_rt and again in the library that this loads and passes calls on to.
+/// Stubs for them all would leave none for MPI.
+bool is_spare_mkl_name(std::string_view name, const kernels::Symbol& symbol) {
+  return (symbol.is_bare || symbol.is_wide) && library_naming(name).is_behind_mkl_rt;
 }
 
 /// Any C library may have a `dcopy` or a `dmax` of its own, and some BLAS libraries give the bare names to a C
@@ -38,27 +55,32 @@ bool is_really_blas(std::string_view name, const kernels::Symbol& symbol) {
   const bool is_extension =
       symbol.routine.signature().is_extension && symbol.convention == kernels::Convention::fortran;
   if (!symbol.is_bare && !is_extension) return true;
-  const Library library = library_naming(name);
+  const Library& library = library_naming(name).library;
   if (library.elf.end() == 0 || (is_extension && !has_level3(library))) return false;
   if (!symbol.is_bare) return true;
 
-  using Name = collect::FixedText<48>;
-  if (void* fortran = library.find(Name("%s%s_", symbol.routine.name(), symbol.is_wide ? "_64" : "").c_str())) {
-    return fortran == library.find(Name("%.*s", static_cast<int>(name.size()), name.data()).c_str());
-  }
+  std::array<char, kernels::longest_name + sizeof "_64_"> with_underscore{};
+  stpcpy(stpcpy(with_underscore.data(), symbol.routine.name()), symbol.is_wide ? "_64_" : "_");
+  if (void* fortran = library.find(with_underscore.data()))
+    return fortran == library.find(name.data());  // NOLINT(bugprone-suspicious-stringview-data-usage): ELF ends it
   const bool in_capitals = name[0] < 'a';
   return library.find(in_capitals ? "XERBLA" : "xerbla") && library.find(in_capitals ? "LSAME" : "lsame");
 }
 
 Binding bind(std::string_view name) {
   const auto symbol = kernels::parse_symbol(name);
-  if (!symbol || !is_really_blas(name, *symbol)) return {};
+  if (!symbol || is_spare_mkl_name(name, *symbol) || !is_really_blas(name, *symbol)) return {};
   return {
       .wrapper = wrapper_for(*symbol),
       .routine = symbol->routine.id(),
       .variant = static_cast<std::uint8_t>(static_cast<int>(symbol->convention) | (symbol->is_wide ? wide_variant : 0)),
       .integer_arguments = static_cast<std::uint8_t>(symbol->integer_arguments()),
       .has_float_arguments = symbol->has_float_arguments()};
+}
+
+void loaded(const Library& library, std::size_t rebound) {
+  scanned = {};
+  add_library(library, rebound);
 }
 
 void unloaded(std::uint32_t module) {
@@ -69,7 +91,7 @@ void unloaded(std::uint32_t module) {
 }  // namespace
 }  // namespace blas
 
-const Family blas_family{.bind = blas::bind, .loaded = blas::add_library, .unloaded = blas::unloaded};
+const Family blas_family{.bind = blas::bind, .loaded = blas::loaded, .unloaded = blas::unloaded};
 
 }  // namespace perfint::interpose
 

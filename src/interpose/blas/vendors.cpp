@@ -38,20 +38,15 @@ constexpr char dedicated_names[][20] = {"libblas",   "libcblas",  "liblapack",  
                                         "libsci_",   "libnvpl_",  "libflexiblas", "libRblas",    "libRlapack",
                                         "libsatlas", "libtatlas", "libf77blas",   "libgslcblas"};
 
-bool is_named(const Library& library, const char* start) {
-  const std::string_view soname = library.elf.soname();
-  return soname.size() >= std::strlen(start) && std::memcmp(soname.data(), start, std::strlen(start)) == 0;
-}
-
 /// For libraries that export nothing but the standard's names.
 Vendor unmarked_vendor(const Library& library) {
   const auto defines = [&](const char* symbol) { return library.elf.definition_of(symbol) != nullptr; };
   if (library.elf.needs("libopenblas.so.0") || library.elf.needs("libopenblas64.so.0")) {
-    if (is_named(library, "libblas") || is_named(library, "liblapack")) return {"OpenBLAS"};
+    if (is_named(library.elf, "libblas") || is_named(library.elf, "liblapack")) return {"OpenBLAS"};
   }
   if (!is_dedicated(library)) return {};
-  if (is_named(library, "libsci_")) return {"Cray LibSci"};
-  if (is_named(library, "libgslcblas")) return {"GSL"};
+  if (is_named(library.elf, "libsci_")) return {"Cray LibSci"};
+  if (is_named(library.elf, "libgslcblas")) return {"GSL"};
   if (defines("dgemm_")) {
     if (!defines("xerbla_array_")) return {};
     if (defines("dgemm_batch_")) return {"BLIS"};
@@ -75,6 +70,11 @@ Version described_as(const char* description) {
 
 }  // namespace
 
+bool is_named(const ElfObject& elf, const char* start) {
+  const std::string_view soname = elf.soname();
+  return soname.size() >= std::strlen(start) && std::memcmp(soname.data(), start, std::strlen(start)) == 0;
+}
+
 Vendor vendor_of(const Library& library) {
   for (const VendorMark& mark : vendor_marks) {
     if (void* function = library.find(mark.symbol)) return {mark.vendor, mark.call, function};
@@ -83,14 +83,14 @@ Vendor vendor_of(const Library& library) {
 }
 
 bool is_dedicated(const Library& library) {
-  return !is_named(library, "libmkl_scalapack") &&
+  return !is_named(library.elf, "libmkl_scalapack") &&
          std::any_of(std::begin(dedicated_names), std::end(dedicated_names),
-                     [&](const char* name) { return is_named(library, name); });
+                     [&](const char* name) { return is_named(library.elf, name); });
 }
 
 bool has_level3(const Library& library) {
   static constexpr char spellings[][16] = {"dgemm_", "dgemm_64_", "scipy_dgemm_", "scipy_dgemm_64_", "dgemm"};
-  return is_named(library, "libgslcblas") ||
+  return is_named(library.elf, "libgslcblas") ||
          std::any_of(std::begin(spellings), std::end(spellings),
                      [&](const char* name) { return library.elf.definition_of(name) != nullptr; });
 }
