@@ -28,11 +28,12 @@ struct Region {
   Marker marker;
   std::uint32_t was_reset;      ///< 1 if the program zeroed its totals; samples and calls stay filed under it
   std::uint32_t lacks_context;  ///< 1 if `contexts` was too full to file all that happened inside it
+  std::uint32_t lacks_counts;   ///< 1 if `context_counts` was
 
   static constexpr auto columns() {
     using Row = Region;
     return std::array{PERFINT_COLUMN(region), PERFINT_COLUMN(marker), PERFINT_COLUMN(was_reset),
-                      PERFINT_COLUMN(lacks_context)};
+                      PERFINT_COLUMN(lacks_context), PERFINT_COLUMN(lacks_counts)};
   }
 };
 
@@ -41,7 +42,6 @@ struct Region {
 struct Context {
   static constexpr const char* name = "contexts";
   static constexpr std::size_t capacity = 4096;
-  static constexpr std::size_t key = 2;
   static constexpr bool inherited = true;
 
   std::uint32_t parent;  ///< no_row in row 0
@@ -64,13 +64,10 @@ struct RegionTime {
   std::uint32_t thread;  ///< no_row for the threads that a full table had no room for
   std::uint64_t calls;
   std::uint64_t time_ns;
-  std::uint64_t first_ns;  ///< when the thread first entered it
-  std::uint64_t last_ns;   ///< when the thread was last inside it
 
   static constexpr auto columns() {
     using Row = RegionTime;
-    return std::array{PERFINT_COLUMN(region), PERFINT_COLUMN(thread), PERFINT_COLUMN(calls), PERFINT_COLUMN(time_ns),
-                      PERFINT_COLUMN(first_ns), PERFINT_COLUMN(last_ns)};
+    return std::array{PERFINT_COLUMN(region), PERFINT_COLUMN(thread), PERFINT_COLUMN(calls), PERFINT_COLUMN(time_ns)};
   }
 };
 

@@ -1,0 +1,2 @@
+install(DIRECTORY ./ DESTINATION share/perfint USE_SOURCE_PERMISSIONS PATTERN CMakeLists.txt EXCLUDE
+        PATTERN node_modules EXCLUDE PATTERN __pycache__ EXCLUDE)

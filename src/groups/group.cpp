@@ -1,0 +1,121 @@
+#include "groups/group.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "common/user_error.hpp"
+#include "groups/formula.hpp"
+#include "groups/text.hpp"
+
+namespace perfint::groups {
+namespace {
+
+constexpr std::uintmax_t longest_group_file = 256 << 10;
+constexpr std::size_t most_group_lines = 256;
+
+class GroupParser {
+ public:
+  explicit GroupParser(const std::filesystem::path& file) : file_(file.string()) { group_.name = file.stem(); }
+
+  /// False once the free text has begun.
+  bool take_line(std::string_view line) {
+    ++line_;
+    const std::vector<std::string> words = split(line);
+    if (words.empty() || words[0].starts_with('#')) return true;
+    // Inside a section, a line that starts "Long latency loads" is a metric.
+    const std::string keyword = words.size() == 1 || section_ == Section::none ? upper_case(words[0]) : words[0];
+    if (keyword == "LONG") return false;
+    if (keyword == "SHORT") {
+      group_.summary = trimmed(trimmed(line).substr(keyword.size()));
+    } else if (keyword == "REQUIRE_NOHT") {
+      group_.needs_smt_off = true;
+    } else if (keyword == "EVENTSET" || keyword == "METRICS") {
+      section_ = keyword == "EVENTSET" ? Section::events : Section::metrics;
+    } else if (keyword == "LUA") {
+      fail("LUA sections are not supported");
+    } else if (section_ == Section::events) {
+      take_event(words);
+    } else if (section_ == Section::metrics) {
+      take_metric(words);
+    } else {
+      fail(fmt::format("expected SHORT, EVENTSET, METRICS or LONG, but found '{:.40}'", words[0]));
+    }
+    if (group_.events.size() + group_.metrics.size() > most_group_lines) {
+      fail(fmt::format("a group has at most {} events and metrics", most_group_lines));
+    }
+    return true;
+  }
+
+  Group finish() {
+    if (group_.events.empty()) fail("the file has no EVENTSET with an event in it");
+    std::vector<std::string> variables(constant_names.begin(), constant_names.end());
+    variables.emplace_back(time_name);
+    for (const Group::Event& event : group_.events) variables.push_back(event.counter);
+    for (std::size_t index = 0; index < group_.metrics.size(); ++index) {
+      try {
+        const Formula checked(group_.metrics[index].formula, variables);
+      } catch (const UserError& error) {
+        group_.metrics[index].fault = at_line(metric_lines_[index], error.what());
+      }
+    }
+    return std::move(group_);
+  }
+
+ private:
+  enum class Section { none, events, metrics };
+
+  std::string at_line(std::size_t line, std::string_view cause) const {
+    return fmt::format("{}, line {}: {}", file_, line, cause);
+  }
+  [[noreturn]] void fail(std::string_view cause) const { throw UserError(at_line(line_, cause)); }
+
+  void take_event(const std::vector<std::string>& words) {
+    if (words.size() != 2) fail("a line of EVENTSET is a counter and an event, such as PMC0 instructions");
+    const auto has_counter = [&](const Group::Event& event) { return upper_case(event.counter) == upper_case(words[0]); };
+    if (std::ranges::any_of(group_.events, has_counter)) fail(fmt::format("counter {} is used twice", words[0]));
+    group_.events.push_back({words[0], words[1]});
+  }
+
+  void take_metric(const std::vector<std::string>& words) {
+    if (words.size() < 2) fail("a line of METRICS is a name and then a formula, such as CPI PMC1/PMC0");
+    std::string name = words[0];
+    for (std::size_t index = 1; index + 1 < words.size(); ++index) name.append(" ").append(words[index]);
+    // The last word would otherwise pass for the whole formula.
+    if (std::string_view("+-*/^(,").find(name.back()) != std::string_view::npos || words.back().starts_with('+')) {
+      fail("a formula must be written without spaces");
+    }
+    group_.metrics.push_back({name, words.back()});
+    metric_lines_.push_back(line_);
+  }
+
+  std::string file_;
+  Group group_;
+  Section section_ = Section::none;
+  std::size_t line_ = 0;
+  std::vector<std::size_t> metric_lines_;
+};
+
+}  // namespace
+
+Group parse_group(std::string_view text, const std::filesystem::path& file) {
+  if (text.find('\0') != std::string_view::npos) throw UserError(file.string() + " is not text; save it as UTF-8");
+  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  GroupParser parser(file);
+  while (!text.empty()) {
+    const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
+    if (!parser.take_line(text.substr(0, end))) break;
+    text.remove_prefix(std::min(end + (text.substr(end).starts_with("\r\n") ? 2 : 1), text.size()));
+  }
+  return parser.finish();
+}
+
+Group read_group(const std::filesystem::path& file) {
+  std::error_code error;
+  const std::uintmax_t bytes = std::filesystem::file_size(file, error);
+  if (error) throw UserError(fmt::format("cannot read the group {}: {}", file.string(), error.message()));
+  if (bytes > longest_group_file) throw UserError(file.string() + " is too long for a group: the limit is 256 KiB");
+  return parse_group(text_of_file(file), file);
+}
+
+}  // namespace perfint::groups
