@@ -1,0 +1,42 @@
+#include "collect/counters/counters.hpp"
+#include "interpose/loader/family.hpp"
+#include "interpose/markers/bindings.hpp"
+
+namespace perfint::interpose {
+namespace {
+
+std::span<const MarkerSymbol> marker_symbols_like(std::string_view symbol) {
+  if (symbol.starts_with("likwid_") || symbol.starts_with("perfmon_")) return likwid_symbols();
+  if (symbol.starts_with("cali_") || symbol.starts_with("_ZN4cali")) return caliper_symbols();
+  if (symbol.starts_with("kokkosp_")) return kokkos_symbols();
+  return {};
+}
+
+Binding bind_marker(std::string_view symbol) {
+  for (const MarkerSymbol& known : marker_symbols_like(symbol)) {
+    if (known.symbol == symbol) return {.wrapper = known.wrapper, .variant = known.variant, .integer_arguments = 6};
+  }
+  return {};
+}
+
+void notice_marker_library(const Library& library, std::size_t rebound) {
+  if (rebound == 0) return;
+  notice_caliper(library);
+  notice_kokkos_tool(library);
+}
+
+void start_programs_papi(arch::Call& call, const Slot& slot) {
+  collect::yield_counters_to_program();
+  slot.forward(call);
+}
+
+Binding bind_papi(std::string_view symbol) {
+  return symbol == "PAPI_library_init" ? Binding{.wrapper = start_programs_papi, .integer_arguments = 1} : Binding{};
+}
+
+}  // namespace
+
+constinit const Family marker_family{.bind = bind_marker, .loaded = notice_marker_library};
+constinit const Family counter_family{.bind = bind_papi};
+
+}  // namespace perfint::interpose

@@ -1,0 +1,8 @@
+find_package(CLI11 REQUIRED)
+
+# The target `perfint` is the preload.
+perfint_sources(sources .)
+add_executable(perfint_program ${sources})
+set_target_properties(perfint_program PROPERTIES OUTPUT_NAME perfint)
+target_link_libraries(perfint_program PRIVATE perfint_counting perfint_render CLI11::CLI11)
+install(TARGETS perfint_program RUNTIME DESTINATION bin)
