@@ -50,14 +50,15 @@ class ChromeProcess {
   enum Track { regions, calls, samples, tracks };
 
   void event(std::string_view phase, std::string_view name, std::uint64_t tid, std::string_view rest) {
-    out_ << fmt::format(",\n{{\"ph\":\"{}\",\"name\":{},\"pid\":{},\"tid\":{},{}}}", phase, json_string(name), pid_, tid, rest);
+    out_ << fmt::format(",\n{{\"ph\":\"{}\",\"name\":{},\"pid\":{},\"tid\":{},{}}}", phase, json_string(name), pid_,
+                        tid, rest);
   }
 
   void span(std::string_view name, std::string_view category, std::uint64_t tid, std::uint64_t start_ns,
             std::uint64_t end_ns, std::string_view arguments = {}) {
     event("X", name, tid,
-          fmt::format(R"("cat":"{}","ts":{},"dur":{},"args":{{{}}})", category, microseconds_text(offset_ns_ + start_ns),
-                      microseconds_text(end_ns - start_ns), arguments));
+          fmt::format(R"("cat":"{}","ts":{},"dur":{},"args":{{{}}})", category,
+                      microseconds_text(offset_ns_ + start_ns), microseconds_text(end_ns - start_ns), arguments));
   }
 
   /// Its id, which is named when first used. `lane` tells apart the tracks of regions that overlap.
@@ -69,7 +70,8 @@ class ChromeProcess {
         "regions", "calls",
         fmt::format("samples, in no order within each {}", to_text(seconds(process_.row.slice_ns), Unit::seconds))};
     const std::string owner = thread == 0 ? "main" : fmt::format("thread {} {}", thread, own_name);
-    event("M", "thread_name", entry->second, fmt::format(R"("args":{{"name":{}}})", json_string(owner + ": " + what[kind])));
+    event("M", "thread_name", entry->second,
+          fmt::format(R"("args":{{"name":{}}})", json_string(owner + ": " + what[kind])));
     return entry->second;
   }
 
@@ -110,7 +112,8 @@ class ChromeProcess {
       const auto counter = [&](std::string_view name, std::string_view unit, std::uint64_t value, double whole) {
         if (value == trace::not_measured || whole == 0) return;
         event("C", name, 0,
-              fmt::format(R"("ts":{},"args":{{"{}":{:.6g}}})", microseconds_text(offset_ns_ + start_ns), unit, value / whole));
+              fmt::format(R"("ts":{},"args":{{"{}":{:.6g}}})", microseconds_text(offset_ns_ + start_ns), unit,
+                          value / whole));
       };
       const double sampled_ns = bucket.own_ns + bucket.mpi_ns + bucket.blas_ns + bucket.waiting_ns;
       if (row.rank >= 0) counter("In MPI", "percent", bucket.mpi_ns, sampled_ns / 100);
@@ -173,7 +176,8 @@ std::vector<std::string> write_chrome(const Profile& profile, const Request& req
     in_order.push_back(&process);
     hosts.insert(process.summary.host);
   }
-  std::ranges::stable_sort(in_order, {}, [](const auto* process) { return static_cast<std::uint32_t>(process->row.rank); });
+  std::ranges::stable_sort(in_order, {},
+                           [](const auto* process) { return static_cast<std::uint32_t>(process->row.rank); });
   for (std::size_t index = 0; index < in_order.size(); ++index)
     ChromeProcess(profile, *in_order[index], index + 1, out).write(paths);
   out << "\n]}\n";
@@ -184,11 +188,12 @@ std::vector<std::string> write_chrome(const Profile& profile, const Request& req
   return notes;
 }
 
-const Registered<ExportFormat> chrome_format{{.name = "chrome",
-                                              .help = "a timeline of each rank's calls, regions and stacks, for Perfetto",
-                                              .honours = {.thread = true, .time = true},
-                                              .needs = needs<ProcessEvents>,
-                                              .write = write_chrome}};
+const Registered<ExportFormat> chrome_format{
+    {.name = "chrome",
+     .help = "a timeline of each rank's calls, regions and stacks, for Perfetto",
+     .honours = {.thread = true, .time = true},
+     .needs = needs<ProcessEvents>,
+     .write = write_chrome}};
 
 }  // namespace
 }  // namespace perfint::analyze

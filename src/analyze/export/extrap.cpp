@@ -130,8 +130,9 @@ std::vector<std::string> write_extrap(const Profile& profile, const Request& req
   }
   std::vector<std::string> notes = sampling_notes(profile);
   if (rank_counts.size() < 5) {
-    notes.push_back(fmt::format("Extra-P wants 5 different rank counts, and this file has {}: give more runs, with --mix-runs",
-                                rank_counts.size()));
+    notes.push_back(
+        fmt::format("Extra-P wants 5 different rank counts, and this file has {}: give more runs, with --mix-runs",
+                    rank_counts.size()));
   }
   if (runs.labels.size() > 1) {
     notes.push_back("runs with different labels are taken as one series: " +

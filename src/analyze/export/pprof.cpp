@@ -131,8 +131,9 @@ class PprofWriter {
       ProtobufMessage location;
       location.number(proto::Location::id, number + 1);
       location.number(proto::Location::mapping_id, mapping_id(paths_.functions()[step.function].library));
-      location.message(proto::Location::line,
-                       ProtobufMessage().number(proto::Line::function_id, function).number(proto::Line::line, step.line));
+      location.message(
+          proto::Location::line,
+          ProtobufMessage().number(proto::Line::function_id, function).number(proto::Line::line, step.line));
       message_.message(proto::Profile::location, location);
     }
     return number + 1;

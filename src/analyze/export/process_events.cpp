@@ -16,7 +16,8 @@ void ProcessEvents::add(const ChosenTrace& chosen) {
   const Code& code = chosen.profile().code();
   const auto kept = [&](trace::Text text) { return code.name(code.name_id(trace.text(text))); };
   Process& process = processes.emplace_back(Process{chosen.process(), trace.process()});
-  for (const trace::Thread& thread : trace.rows<trace::Thread>()) process.thread_names.push_back(kept(thread.thread_name));
+  for (const trace::Thread& thread : trace.rows<trace::Thread>())
+    process.thread_names.push_back(kept(thread.thread_name));
 
   const auto add_call = [&](const Call& call) {
     if (call.start_ns <= call.end_ns && chosen.has_thread(call.thread) &&

@@ -39,7 +39,11 @@ Exported exported(const std::string& format, const std::vector<trace::Trace>& tr
 }
 
 std::vector<trace::Trace> two_solver_ranks() {
-  return {TraceBuilder().rank(0, 2).stack("main@a.c:5;solve@a.c:10+dot@a.h:3", 3).stack("main@a.c:6;MPI_Send;poll", 1).build(),
+  return {TraceBuilder()
+              .rank(0, 2)
+              .stack("main@a.c:5;solve@a.c:10+dot@a.h:3", 3)
+              .stack("main@a.c:6;MPI_Send;poll", 1)
+              .build(),
           TraceBuilder().rank(1, 2).stack("main@a.c:5;solve@a.c:11", 2).stack("main@a.c:6;MPI_Send", 2).build()};
 }
 
@@ -93,7 +97,8 @@ TEST(MapCsvExport, HasMapsLayout) {
 
 TEST(ExtrapExport, GivesEverySeriesAMeanPerRankAtEveryPoint) {
   std::vector<trace::Trace> traces = two_solver_ranks();
-  traces[0].rows<trace::MpiCall>().push_back({.routine = traces[0].add_text("MPI_Send"), .site = trace::no_row, .calls = 10});
+  traces[0].rows<trace::MpiCall>().push_back(
+      {.routine = traces[0].add_text("MPI_Send"), .site = trace::no_row, .calls = 10});
   TraceBuilder alone;
   alone.rank(0, 1).stack("main;solve", 9.99).stack("main;solve;noise", 0.01);
   alone.process().run = alone.text("another run");
@@ -104,7 +109,8 @@ TEST(ExtrapExport, GivesEverySeriesAMeanPerRankAtEveryPoint) {
   std::map<std::string, std::map<int, double>> series;
   for (const std::string& line : result.lines()) {
     const Json row = Json::parse(line);
-    series[row["callpath"].get<std::string>() + " " + row["metric"].get<std::string>()][row["params"]["p"]] = row["value"];
+    series[row["callpath"].get<std::string>() + " " + row["metric"].get<std::string>()][row["params"]["p"]] =
+        row["value"];
   }
   EXPECT_THAT(series["main->solve time"], ElementsAre(Pair(1, 10), Pair(2, 2.5)));
   EXPECT_THAT(series["main->MPI_Send time"], ElementsAre(Pair(1, 0), Pair(2, 1.5)));
@@ -156,12 +162,14 @@ TEST(PprofExport, HoldsEachStackLeafFirstWithItsLines) {
   std::map<std::uint64_t, std::string> functions, locations;
   for (const std::string& bytes : profile.texts[5]) {
     Decoded function(bytes);
-    functions[function.numbers[1].at(0)] = strings.at(function.numbers[2].at(0)) + "@" + strings.at(function.numbers[4].at(0));
+    functions[function.numbers[1].at(0)] =
+        strings.at(function.numbers[2].at(0)) + "@" + strings.at(function.numbers[4].at(0));
   }
   for (const std::string& bytes : profile.texts[4]) {
     Decoded location(bytes);
     Decoded line(location.texts[4].at(0));
-    locations[location.numbers[1].at(0)] = functions.at(line.numbers[1].at(0)) + ":" + std::to_string(line.numbers[2].at(0));
+    locations[location.numbers[1].at(0)] =
+        functions.at(line.numbers[1].at(0)) + ":" + std::to_string(line.numbers[2].at(0));
   }
   std::map<std::string, std::uint64_t> wall_ns;
   for (const std::string& bytes : profile.texts[2]) {
@@ -175,7 +183,8 @@ TEST(PprofExport, HoldsEachStackLeafFirstWithItsLines) {
                                             Pair("MPI_Send@:0 main@a.c:6 ", nanoseconds(3))));
 }
 
-Json chrome_events(const std::vector<trace::Trace>& traces, const std::string& category, const analyze::Request& request = {}) {
+Json chrome_events(const std::vector<trace::Trace>& traces, const std::string& category,
+                   const analyze::Request& request = {}) {
   const Json document = Json::parse(exported("chrome", traces, request).bytes);
   Json events = Json::array();
   for (const Json& event : document["traceEvents"]) {
@@ -186,7 +195,8 @@ Json chrome_events(const std::vector<trace::Trace>& traces, const std::string& c
 
 void add_timed(trace::Trace& trace, trace::CallKind kind, const char* name, double start_s, double end_s,
                std::int32_t peer = -1, std::uint64_t bytes = trace::not_measured) {
-  trace.rows<trace::TimedCall>().push_back({0, kind, trace.add_text(name), peer, nanoseconds(start_s), nanoseconds(end_s), bytes});
+  trace.rows<trace::TimedCall>().push_back(
+      {0, kind, trace.add_text(name), peer, nanoseconds(start_s), nanoseconds(end_s), bytes});
 }
 
 TEST(ChromeExport, ShowsEachRanksCallsOnOneClock) {
@@ -218,15 +228,22 @@ TEST(ChromeExport, RegionsThatOverlapGetTracksOfTheirOwn) {
 
 TEST(ChromeExport, ACallThatNeverReturnedLastsToTheEnd) {
   trace::Trace trace = TraceBuilder().rank(0, 1).stack("main", 5).build();
-  trace.rows<trace::OpenCall>().push_back({.family = trace::Family::mpi, .routine = trace.add_text("MPI_Recv"),
-                                           .site = trace::no_row, .peer = -2, .start_ns = nanoseconds(2)});
+  trace.rows<trace::OpenCall>().push_back({.family = trace::Family::mpi,
+                                           .routine = trace.add_text("MPI_Recv"),
+                                           .site = trace::no_row,
+                                           .peer = -2,
+                                           .start_ns = nanoseconds(2)});
   const Json call = chrome_events({trace}, "mpi").at(0);
   EXPECT_EQ(call["dur"], 3e6);
   EXPECT_EQ(call["args"], Json({{"returned", false}}));
 }
 
 TEST(ChromeExport, LaysStacksOutWithinTheirSlice) {
-  const trace::Trace trace = TraceBuilder().stack("main;read", 1).stack("main;solve", 0.75, {.slice = 1}).stack("main;write", 0.25, {.slice = 1}).build();
+  const trace::Trace trace = TraceBuilder()
+                                 .stack("main;read", 1)
+                                 .stack("main;solve", 0.75, {.slice = 1})
+                                 .stack("main;write", 0.25, {.slice = 1})
+                                 .build();
   const Json events = chrome_events({trace}, "sample");
   EXPECT_EQ(row_with(events, "name", "solve")["ts"], 1e6);
   EXPECT_EQ(row_with(events, "name", "write")["ts"], 1.75e6);

@@ -1,0 +1,148 @@
+// The first screen: the summary report, with a few figures of the other reports.
+
+import { blockOf, notesView } from "./blocks.js";
+import { button, html, legend, percentOf } from "./dom.js";
+import { counted, countText, nameThatFits, secondsText, shareText, sum } from "./format.js";
+import { recordsOf } from "./table.js";
+
+const blasVerdicts = {
+  called: "Called",
+  loaded_not_called: "Never called",
+  not_loaded: "Not loaded",
+  static: "Built in",
+};
+
+const summaryColours = { own: "own", mpi: "mpi", blas: "blas", waiting: "waiting", not_sampled: "unknown" };
+
+export function sectionOf(run, name) {
+  return run.sections.find((section) => section.name === name);
+}
+
+export function runSize({ facts }) {
+  return facts.mpi ? counted(facts.ranks, "rank") : counted(facts.processes, "process");
+}
+
+function tilesView(run) {
+  const { facts } = run;
+  const figure = (report, key) => blockOf(sectionOf(run, report), key)?.value ?? null;
+  const [mpiShare, efficiency] = [figure("mpi", "mpi_share"), figure("ranks", "parallel_efficiency")];
+  const [verdict, blasCalls] = [figure("blas", "blas_verdict"), figure("blas", "blas_calls")];
+  const ending = facts.running ? "still running" : "did not finish";
+  const factors = `load balance ${shareText(figure("ranks", "load_balance"))}`;
+  const blasDetail = blasCalls
+    ? `${counted(blasCalls, "call")}, ${secondsText(figure("blas", "blas_time_s"))}`
+    : verdict === "loaded_not_called" && "though it is loaded";
+  const tiles = [
+    ["timeline", "Elapsed", secondsText(facts.wall_s), facts.complete ? runSize(run) : `${runSize(run)}, ${ending}`],
+    [
+      "mpi",
+      "In MPI",
+      facts.mpi ? shareText(mpiShare) : "Not used",
+      mpiShare !== null && "from MPI_Init to MPI_Finalize",
+    ],
+    efficiency !== null && facts.ranks > 1 && ["ranks", "Parallel efficiency", shareText(efficiency), factors],
+    verdict !== null && ["blas", "BLAS", blasVerdicts[verdict] ?? verdict, blasDetail],
+    ["flame", "Samples", countText(facts.samples), `perfint cost about ${shareText(facts.profiler_share)}`],
+  ];
+  const tile = ([target, name, value, detail]) =>
+    html("a", { href: `#${target}` }, html("span", {}, name), html("b", {}, value), html("small", {}, detail));
+  return html("div", { class: "tiles" }, tiles.filter(Boolean).map(tile));
+}
+
+function timeSpentView(summary) {
+  const table = blockOf(summary, "time_by_kind");
+  const parts = recordsOf(table).map((record) => ({
+    ...record,
+    kind: summaryColours[record.kind] ?? "idle",
+  }));
+  if (parts.length === 0) return null;
+  const whole = sum(parts.map((part) => part.time_s));
+  const stack = parts.map(({ kind, time_s }) =>
+    html("span", { class: kind, style: `width: ${percentOf(time_s, whole)}` }),
+  );
+  const key = legend(parts.map(({ kind, name, share }) => [kind, name, shareText(share)]));
+  return [html("h3", {}, `${table.title}, by samples`), html("div", { class: "stack tall" }, stack), key];
+}
+
+function topFunctionsView(run, searchFlameGraph) {
+  const table = blockOf(sectionOf(run, "functions"), "functions");
+  const records = recordsOf(table)
+    .filter((record) => record.self_s > 0)
+    .slice(0, 8);
+  if (records.length === 0) return html("p", { class: "faint" }, table?.ifEmpty);
+  const kinds = new Map(run.paths.functions.map(([name, , kind]) => [name, kind]));
+  const rowOf = (record) => {
+    const isWaiting = record.blocked_s > record.self_s / 2 && !(record.mpi_s > 0);
+    const style = `width: ${percentOf(record.self_s, records[0].self_s)}`;
+    return [
+      button(nameThatFits(record.function, 44), () => searchFlameGraph(record.function), {
+        class: "link code",
+        title: record.name,
+      }),
+      html(
+        "span",
+        { class: "stack" },
+        html("span", { class: isWaiting ? "waiting" : kinds.get(record.function), style }),
+      ),
+      html("span", { class: "number" }, shareText(record.self_share)),
+    ];
+  };
+  return [html("h3", {}, "Top functions, by self time"), html("div", { class: "bar-rows" }, records.map(rowOf))];
+}
+
+function findingsView(run, summary) {
+  const diagnosis = run.facts.complete ? [] : (blockOf(sectionOf(run, "status"), "diagnosis")?.items.slice(0, 3) ?? []);
+  const findings = [...diagnosis, ...(blockOf(summary, "findings")?.items ?? [])];
+  const finding = (text) => {
+    const [, lead = "", rest = text] = text.match(/^([^:.]{3,48}:)( .*)$/) ?? [];
+    return html("li", {}, html("b", {}, lead), rest);
+  };
+  const verdicts = summary.blocks.filter(({ type, tone }) => type === "sentence" && tone !== "heading");
+  const verdictItems = verdicts.map(({ text, tone }) => html("li", { class: tone }, text));
+  return [
+    findings.length > 0 && [html("h3", {}, "Findings"), html("ul", { class: "findings" }, findings.map(finding))],
+    verdicts.length > 0 && [html("h3", {}, "Verdicts"), html("ul", { class: "items" }, verdictItems)],
+    findings.length === 0 && html("p", { class: "faint" }, "No findings."),
+  ];
+}
+
+/** The run's notes, and those of the summary that no other section has. */
+function overviewNotes(run, summary) {
+  const elsewhere = new Set(run.sections.flatMap((section) => (section === summary ? [] : section.notes)));
+  return [...run.notes, ...summary.notes.filter((note) => !elsewhere.has(note))];
+}
+
+export function overviewView(run, searchFlameGraph) {
+  const summary = sectionOf(run, "summary");
+  const { facts } = run;
+  const started = `${new Date(run.start).toISOString().slice(0, 16).replace("T", " ")} UTC`;
+  const state = facts.running ? "This run had not ended. " : "This run is incomplete. ";
+
+  return html(
+    "section",
+    { id: "overview", "aria-label": "Overview" },
+    html("h1", {}, run.header.split("  [")[0]),
+    html(
+      "p",
+      { class: "command" },
+      html("code", {}, facts.command),
+      html("span", {}, started),
+      html("span", {}, facts.path),
+    ),
+    !facts.complete &&
+      html(
+        "p",
+        { class: "banner" },
+        html("b", {}, state),
+        "The figures cover what was recorded; Status, below, has where each rank was.",
+      ),
+    tilesView(run),
+    html(
+      "div",
+      { class: "halves" },
+      html("div", { class: "card" }, timeSpentView(summary), findingsView(run, summary)),
+      html("div", { class: "card" }, topFunctionsView(run, searchFlameGraph)),
+    ),
+    notesView(overviewNotes(run, summary)),
+  );
+}

@@ -1,0 +1,98 @@
+// The drawings of the timeline. Each is an SVG that is as wide as the run lasted, in buckets, and is stretched to fit.
+
+import { kindNames } from "./call_paths.js";
+import { svg } from "./dom.js";
+import { amountText, shareText, sum } from "./format.js";
+
+const stackedKinds = ["own", "blas", "mpi", "waiting"];
+
+/** Bucket by bucket. One that any of the series did not measure is null. */
+function addedUp(series) {
+  const totals = [];
+  for (const values of series) {
+    for (const [bucket, value] of values.entries()) {
+      totals[bucket] = totals[bucket] === null || value === null ? null : (totals[bucket] ?? 0) + value;
+    }
+  }
+  return totals;
+}
+
+/** Several lanes as one. */
+export function joinedLane(lanes) {
+  const join = (pairs) => {
+    const names = [...new Set(pairs.map(([name]) => name))];
+    return names.map((name) => [name, addedUp(pairs.filter(([other]) => other === name).map(([, values]) => values))]);
+  };
+  return {
+    end: Math.max(...lanes.map((lane) => lane.end)),
+    measures: Object.fromEntries(join(lanes.flatMap((lane) => Object.entries(lane.measures)))),
+    counters: join(lanes.flatMap((lane) => lane.counters)),
+  };
+}
+
+/** Each kind's share of what was sampled in a bucket; none if nothing was. */
+function activityShares(lane, bucket) {
+  const times = stackedKinds.map((kind) => lane.measures[kind]?.[bucket] ?? 0);
+  const whole = sum(times);
+  return whole > 0 ? times.map((time) => time / whole) : [];
+}
+
+export function activityTip(lane, bucket) {
+  return activityShares(lane, bucket).map(
+    (share, kind) => share > 0 && [kindNames[stackedKinds[kind]], shareText(share)],
+  );
+}
+
+function stretched(run, end, rows, content) {
+  const viewBox = `0 0 ${end / run.bucket} ${rows}`;
+  return svg("svg", { viewBox, preserveAspectRatio: "none", "aria-hidden": "true" }, content);
+}
+
+/** The outline of steps that stand on `floor`, each of `heights` high. */
+function stepOutline(heights, floor, right) {
+  const steps = heights.map((height, bucket) => `V${(floor - height).toFixed(3)}H${Math.min(bucket + 1, right)}`);
+  return `M0 ${floor}${steps.join("")}V${floor}Z`;
+}
+
+/** A row for each lane. The kinds are painted over each other, the tallest first. */
+export function activityDrawing(run, end, lanes) {
+  const rowHeight = lanes.length > 1 && lanes.length <= 32 ? 0.92 : 1;
+  const outlines = stackedKinds.map(() => "");
+  for (const [row, lane] of lanes.entries()) {
+    const shares = (lane.measures.own ?? []).map((_, bucket) => activityShares(lane, bucket));
+    for (const kind of stackedKinds.keys()) {
+      const isPresent = (parts) => parts[kind] > 0;
+      const heights = shares.map((parts) => (isPresent(parts) ? rowHeight * sum(parts.slice(0, kind + 1)) : 0));
+      outlines[kind] += stepOutline(heights, row + rowHeight, lane.end / run.bucket);
+    }
+  }
+  const paths = outlines.map((d, kind) => svg("path", { class: stackedKinds[kind], d }));
+  return stretched(run, end, lanes.length, paths.reverse());
+}
+
+/** What to draw beneath the ranks, for an average process: a name, a value for each bucket, and how to word one. */
+export function resourceTracks(lane) {
+  const { alive = [], resident, cpu, read, written, faults, switches } = lane.measures;
+  const rate = (unit) => (value) => amountText(value, unit);
+  const candidates = [
+    ["Memory", resident, rate("B"), 0],
+    ["CPU use", cpu, shareText, 0],
+    ["Read", read, rate("B/s"), 1e6],
+    ["Written", written, rate("B/s"), 1e6],
+    ["Page faults", faults, rate("/s"), 5e4],
+    ["Switches", switches, rate("/s"), 5e3],
+    ...lane.counters.map(([name, values]) => [name, values, rate("/s"), 0]),
+  ];
+  const tracks = candidates.map(([name, amounts = [], text, leastOfInterest]) => {
+    // A sliver of a bucket at the end would give a wild rate.
+    const isUsable = (bucket) => alive[bucket] > alive[0] / 1000 && amounts[bucket] !== null;
+    const values = alive.map((time, bucket) => (isUsable(bucket) ? (amounts[bucket] ?? 0) / time : null));
+    return { name, values, text, most: Math.max(0, ...values), mean: sum(amounts) / sum(alive), leastOfInterest };
+  });
+  return tracks.filter(({ mean, leastOfInterest }) => mean > leastOfInterest);
+}
+
+export function resourceDrawing(run, end, lane, { values, most }) {
+  const heights = values.map((value) => (0.9 * value) / (most || 1));
+  return stretched(run, end, 1, svg("path", { class: "resource", d: stepOutline(heights, 1, lane.end / run.bucket) }));
+}

@@ -1,0 +1,163 @@
+#include <algorithm>
+#include <ostream>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "analyze/html/page.hpp"
+#include "analyze/html/page_data.hpp"
+#include "analyze/html/separate_runs.hpp"
+#include "analyze/reports/functions.hpp"
+#include "common/user_error.hpp"
+#include "common/version.hpp"
+
+namespace perfint::analyze {
+namespace {
+
+/// Every report that only prints, but for those whose place the flame graph and the timeline take.
+bool is_page_section(const Report& report) {
+  const auto writes_file = [](const Option& option) { return option.name.ends_with("--output"); };
+  return report.on_files == nullptr && std::ranges::none_of(report.options, writes_file) && report.name != "tree" &&
+         report.name != "timeline";
+}
+
+bool takes_filters(const Report& report, const Request& request) {
+  return request.selection.filter_beyond(report.honours).empty();
+}
+
+Needs page_needs(const Request& request, std::size_t runs) {
+  Needs needs = lanes_needs();
+  for (const Report& report : Registered<Report>::all()) {
+    if (is_page_section(report) && takes_filters(report, request) && (report.on_run != nullptr || runs > 1))
+      needs.merge(report.needs(request));
+  }
+  return needs;
+}
+
+void drop_source_column(Document& document) {
+  for (Document::Block& block : document.blocks) {
+    auto* table = std::get_if<Table>(&block);
+    if (table == nullptr || table->key != "lines") continue;
+    const std::size_t column = table->column_index("source");
+    table->columns[column].show = Show::data_only;
+    for (Row& row : table->rows) row.cells[column] = {};
+  }
+}
+
+/// A report that cannot be made says why, and does not cost the user the rest of the page.
+PageJson section_json(const Report& report, const Request& request, const PageBudget& budget,
+                      const std::function<Document()>& make) {
+  Document document;
+  try {
+    require_filters(request.selection, report.honours, "this report");
+    document = make();
+  } catch (const UserError& error) {
+    document.say(fmt::format("Not shown: {}.", error.what()));
+  }
+  if (request.has("--no-source")) drop_source_column(document);
+  PageJson section = document_json(std::move(document), budget.rows);
+  section["name"] = report.name;
+  section["help"] = report.help;
+  return section;
+}
+
+PageJson run_json(const Profile& profile, const Request& request, const PageBudget& budget) {
+  PageJson sections = PageJson::array();
+  for (const Report& report : Registered<Report>::all()) {
+    if (!is_page_section(report) || report.on_run == nullptr) continue;
+    Request asked = request;
+    // The whole matrix of a large run would not fit in memory as a table.
+    asked.top = report.name == "mpi" ? std::optional(budget.rows) : std::nullopt;
+    sections.push_back(section_json(report, asked, budget, [&] { return report.on_run(profile, asked); }));
+  }
+  const CallPaths paths(profile, naming_of(request), CallPaths::by_line);
+  Document description;
+  describe_run(profile, description);
+  PageJson run = document_json(std::move(description), budget.rows);
+  run["start"] = profile.run().start_unix_ns / 1'000'000;
+  run["sections"] = std::move(sections);
+  run["sources"] = request.has("--no-source") ? PageJson() : sources_json(profile, paths, request, budget);
+  add_paths_json(profile, paths, budget, run);
+  add_lanes_json(profile, run);
+  return run;
+}
+
+/// A report of two runs gets the first and the last.
+Document report_across(const Report& report, std::vector<Profile>& profiles, const Request& request) {
+  if (report.runs != 2) return report.on_runs(profiles, request);
+  std::vector<Profile> ends;
+  ends.push_back(std::move(profiles.front()));
+  ends.push_back(std::move(profiles.back()));
+  const auto give_back = [&](void* /*unused*/) {
+    profiles.front() = std::move(ends.front());
+    profiles.back() = std::move(ends.back());
+  };
+  const std::unique_ptr<void, decltype(give_back)> on_exit(&ends, give_back);
+  return report.on_runs(ends, request);
+}
+
+PageJson page_json(std::vector<Profile>& profiles, const Request& request) {
+  PageBudget budget = PageBudget::for_one_of(profiles.size());
+  if (request.top) budget.rows = *request.top == 0 ? std::numeric_limits<std::size_t>::max() : *request.top;
+  PageJson page{{"version", version}, {"runs", PageJson::array()}, {"across", PageJson::array()}};
+  for (const Profile& profile : profiles) page["runs"].push_back(run_json(profile, request, budget));
+  for (const Report& report : Registered<Report>::all()) {
+    if (profiles.size() == 1 || !is_page_section(report) || report.on_runs == nullptr) continue;
+    page["across"].push_back(
+        section_json(report, request, budget, [&] { return report_across(report, profiles, request); }));
+  }
+  return page;
+}
+
+void check_page_options(const RunFiles& files, const Request& request, const std::filesystem::path& output) {
+  if (request.has("--source-dir") && !std::filesystem::is_directory(request.value("--source-dir")))
+    throw UserError(fmt::format("--source-dir {} is not a folder", request.value("--source-dir")));
+  std::error_code absent;
+  if (std::ranges::any_of(files.files,
+                          [&](const auto& file) { return std::filesystem::equivalent(file, output, absent); }))
+    throw UserError(fmt::format("{} is one of the traces", output.string()),
+                    "give -o the name of the page, such as report.html");
+}
+
+Document html_document(const RunFiles& files, const Request& request) {
+  const std::string output = request.value("--output", "perfint-report.html");
+  check_page_options(files, request, output);
+  const PageTemplate page;
+  const std::vector<RunFiles> runs = request.selection.mix_runs ? std::vector{files} : separate_runs(files);
+  std::vector<Profile> profiles;
+  profiles.reserve(runs.size());
+  for (const RunFiles& run : runs)
+    profiles.push_back(load_profile(run, request.selection, page_needs(request, runs.size())));
+  const std::string html = page.filled(page_json(profiles, request).dump());
+  write_file(output, [&](std::ostream& out) { out << html; });
+
+  Document document;
+  document.add(Scalar{"output", "Wrote", output});
+  document.add(Scalar{"bytes", "Size", html.size(), Unit::bytes});
+  if (profiles.size() == 1) describe_run(profiles.front(), document);
+  if (profiles.size() > 1) describe_runs(profiles, document);
+  return document;
+}
+
+std::vector<Option> html_options() {
+  std::vector<Option> options = naming_options();
+  std::erase_if(options, [](const Option& option) { return option.name == "--by-library"; });
+  options.insert(options.begin(), {output_option("the page to write; perfint-report.html if left out"),
+                                   {"--no-source", "", "put none of the program's source text in the page"},
+                                   {"--source-dir", "FOLDER", "look for source files beneath this folder"},
+                                   {"--weak", "", "the problem grew with the ranks, so plot weak scaling"}});
+  return options;
+}
+
+const Registered<Report> html_report{{
+    .name = "html",
+    .help = "one page with every report, a flame graph and a timeline; given several runs, it compares them",
+    .examples = {"perf-analyze html -o report.html", "perf-analyze html before/ after/ -o change.html",
+                 "perf-analyze html perfint-out/* -o study.html"},
+    .options = html_options(),
+    .honours = {.thread = true, .region = true},
+    .on_files = html_document,
+}};
+
+}  // namespace
+}  // namespace perfint::analyze

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "analyze/export/call_paths.hpp"
+#include "analyze/reports/report.hpp"
+
+/// The JSON that the page's scripts in share/html draw from. It is private to the two.
+namespace perfint::analyze {
+
+using PageJson = nlohmann::json;
+
+/// What one run may take up, so that the page stays small however large the run was.
+struct PageBudget {
+  std::size_t rows;  ///< of each table
+  std::size_t steps;
+  std::size_t samples;
+  std::size_t source_lines;  ///< with time, not counting the lines around them
+
+  static PageBudget for_one_of(std::size_t runs) {
+    return {std::max<std::size_t>(1000 / runs, 30), 24'000 / runs, 200'000 / runs, 400 / runs};
+  }
+};
+
+/// Printable, and not longer than anyone would read.
+PageJson page_text(std::string_view text);
+/// To six digits; null for NaN.
+PageJson page_number(double number);
+
+/// `blocks` and `notes`. A number that people see comes as [value, text], so that the page words it as the terminal
+/// does.
+PageJson document_json(Document document, std::size_t most_rows);
+
+/// Adds `paths` and `samples`.
+void add_paths_json(const Profile& profile, const CallPaths& paths, const PageBudget& budget, PageJson& run);
+/// By file, the text of the lines that took time and of their neighbours.
+PageJson sources_json(const Profile& profile, const CallPaths& paths, const Request& request, const PageBudget& budget);
+
+/// Adds `lanes`, and `matrix` and `balance` by lane. The profile needs lanes_needs.
+void add_lanes_json(const Profile& profile, PageJson& run);
+Needs lanes_needs();
+
+}  // namespace perfint::analyze

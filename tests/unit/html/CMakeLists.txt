@@ -1,0 +1,1 @@
+perfint_add_tests(html_tests perfint_trace_builder perfint_analyze)

@@ -1,0 +1,199 @@
+// The answers follow from write_example_runs.cpp. In "solver", two ranks take 10 s in all: setup 2 s, and beneath
+// solve, dot 5 s, MPI_Send 2 s and dgemm 1 s.
+
+import assert from "node:assert/strict";
+import { after, before, describe, it } from "node:test";
+import { Workbench } from "./browser.js";
+
+const frame = (page, name) => page.locator(`#flame .frame[aria-label^="${name}, "]`);
+const frameLabels = (page) => page.locator("#flame .frame").evaluateAll((all) => all.map((one) => one.ariaLabel));
+
+async function widthShare(page, name) {
+  return (await frame(page, name).boundingBox()).width / (await frame(page, "all").boundingBox()).width;
+}
+
+function rowsOf(page, key) {
+  const rows = page.locator(`[data-table=${key}] tbody tr`);
+  return rows.evaluateAll((all) => all.map((row) => [...row.cells].map((cell) => cell.textContent)));
+}
+
+async function enter(page, name, text) {
+  await page.locator(`input[name=${name}]`).fill(text);
+  await page.keyboard.press("Enter");
+}
+
+async function tipOver(page, target, position) {
+  await target.hover({ position });
+  return page.getByRole("tooltip").innerText();
+}
+
+describe("the HTML report", () => {
+  const bench = new Workbench();
+  before(() => bench.start());
+  after(() => bench.stop());
+  const check = (name, words, steps) => it(name, () => bench.on(words, steps));
+
+  check("has verdicts, findings and where the time went on its first screen", ["solver"], async (page) => {
+    const text = await page.locator("#overview").innerText();
+    for (const part of [/In MPI\s+20.0%/, /Own code and libraries\s+70.0%/, /Load imbalance: rank 0/, /dot\s+50.0%/]) {
+      assert.match(text, part);
+    }
+    const { y, height } = await page.locator("#overview .halves").boundingBox();
+    assert(y + height < 800);
+    await page.setViewportSize({ width: 1024, height: 800 });
+    assert(await page.evaluate(() => document.documentElement.scrollWidth <= window.innerWidth));
+    await page.setViewportSize({ width: 1280, height: 800 });
+  });
+
+  check("has a section for every report that prints", ["solver"], async (page) => {
+    const elsewhere = ["summary", "tree", "html", "export", "merge", "compare", "scaling"];
+    const [, listing] = bench.analyze("--help").match(/Reports .*?:\n(.*?)\n\n/s);
+    const reports = [...listing.matchAll(/^ {2}(\w+)/gm)].map(([, name]) => name);
+    assert(reports.includes("waits"));
+    for (const name of reports.filter((report) => !elsewhere.includes(report))) {
+      assert.equal(await page.locator(`section#${name}, nav a[href="#${name}"]`).count(), 2, name);
+    }
+  });
+
+  check("zooms, searches and turns over the flame graph", ["solver"], async (page) => {
+    assert(Math.abs((await widthShare(page, "dot")) - 0.5) < 0.01);
+    assert.match(await frame(page, "MPI_Send").getAttribute("class"), /\bmpi\b/);
+    assert.match(await frame(page, "dgemm").getAttribute("class"), /\bblas\b/);
+    await frame(page, "solve").click();
+    assert(Math.abs((await widthShare(page, "dot")) - 5 / 8) < 0.01);
+    assert.equal(await frame(page, "setup").count(), 0);
+    await page.getByRole("button", { name: "Reset zoom" }).click();
+    await page.getByLabel("Search the flame graph").fill("SE");
+    assert.deepEqual(await page.locator("#flame .match").allTextContents(), ["MPI_Send", "setup"]);
+    assert.equal(await page.locator("#flame output").innerText(), "Matches hold 40.0% (4.00 s)");
+    await page.getByRole("button", { name: "Bottom up" }).click();
+    assert.deepEqual((await frameLabels(page)).slice(1, 4), ["dot, 50.0%", "solve, 50.0%", "main, 50.0%"]);
+  });
+
+  check("is usable by keyboard", ["solver"], async (page) => {
+    await page.getByRole("button", { name: "Bottom up" }).focus();
+    for (const key of ["Tab", "ArrowDown", "ArrowDown", "ArrowDown", "ArrowRight"]) await page.keyboard.press(key);
+    assert.match(await page.locator("#flame .flame-status").innerText(), /^MPI_Send\s+Total 2.00 s \(20.0%\)/);
+    await page.keyboard.press("Enter");
+    assert.equal(await widthShare(page, "MPI_Send"), 1);
+    await page.keyboard.press("Escape");
+    assert.equal(await frame(page, "setup").count(), 1);
+    for (const key of ["Tab", "Enter"]) await page.keyboard.press(key);
+    assert.equal((await rowsOf(page, "functions"))[0][0], "dgemm");
+  });
+
+  check("sorts tables by value", ["solver"], async (page) => {
+    const header = page.locator("[data-table=functions]").getByRole("button", { name: "Total" });
+    const names = async () => (await rowsOf(page, "functions")).map(([name]) => name);
+    await header.click();
+    assert.deepEqual((await names()).slice(0, 3), ["main", "solve", "dot"]);
+    await header.click();
+    assert.equal((await names())[0], "dgemm");
+  });
+
+  check("filters by rank and time as the terminal reports do", ["solver"], async (page) => {
+    await enter(page, "ranks", "1");
+    await enter(page, "to", "3");
+    assert.equal(await page.locator("#selection").innerText(), "rank 1, 0 s to 3 s");
+    for (const report of ["functions", "lines"]) {
+      const markdown = bench.analyze(report, "solver", "--rank", "1", "--time", "0:3", "--format", "markdown");
+      const cellsOf = (line) => line.replace(/[\\`]/g, "").slice(2, -2).split(" | ");
+      const lines = markdown.split("\n").filter((line) => line.startsWith("| "));
+      assert.deepEqual((await rowsOf(page, report)).sort(), lines.slice(1).map(cellsOf).sort());
+    }
+    assert.equal(await frame(page, "MPI_Send").getAttribute("aria-label"), "MPI_Send, 33.3%");
+    assert.deepEqual(await rowsOf(page, "sampled_mpi"), [["MPI_Send", "1.00 s", "33.3%"]]);
+    assert.equal((await rowsOf(page, "ranks")).length, 1);
+    assert.match(await page.locator("#mpi .banner").innerText(), /whole run.*perf-analyze mpi --rank 1/);
+    await enter(page, "ranks", "7");
+    assert.equal(await page.locator("#timeline output").innerText(), "The page holds no such rank.");
+    await page.locator("#selection button").click();
+    assert.equal(await frame(page, "MPI_Send").getAttribute("aria-label"), "MPI_Send, 20.0%");
+  });
+
+  check("filters by dragging on the timeline", ["solver"], async (page) => {
+    await page.locator(".lane-labels").getByText("rank 0").click();
+    const { x, y, width } = await page.locator(".track-area").boundingBox();
+    await page.mouse.move(x + 0.21 * width, y + 5);
+    await page.mouse.down();
+    await page.mouse.move(x + 0.79 * width, y + 5);
+    await page.mouse.up();
+    assert.equal(await page.locator("#selection").innerText(), "rank 0, 1 s to 4 s");
+    assert.deepEqual(await frameLabels(page), ["all, 100.0%", "main, 100.0%", "solve, 100.0%", "dot, 100.0%"]);
+    assert.match(
+      await tipOver(page, page.locator(".track").first(), { x: width / 2, y: 50 }),
+      /rank 1.*MPI\s+50.0%.*Memory\s+50.0 MB/s,
+    );
+  });
+
+  check("shows source, the matrix, message sizes and BLAS shapes", ["solver"], async (page) => {
+    await page.locator("#lines").getByRole("button", { name: "solver.c:5" }).click();
+    const marked = await page.locator(".source [aria-current] > *").allTextContents();
+    assert.deepEqual(marked, ["20.0%", "5", "    MPI_Send();"]);
+    assert.match(await tipOver(page, page.locator("#mpi .cell")), /From rank 1 to rank 0\s+Bytes\s+10.2 kB/);
+    assert.match(await tipOver(page, page.locator("#mpi g .series-0")), /1,024 to 2,047 bytes\s+Messages\s+10/);
+    assert.match(await tipOver(page, page.locator("#blas figure > svg .marker")), /m=1000.*Rate\s+2.00 Gflop\/s/s);
+  });
+
+  it("holds no source text under --no-source", () => {
+    assert(bench.analyze("html", "solver", "-o", "-").includes("secret()"));
+    assert(!bench.analyze("html", "solver", "--no-source", "-o", "-").includes("secret()"));
+  });
+
+  it("takes the traces of one run as one run, and will not write over one", () => {
+    const json = bench.analyze("html", "solver/rank-0.h5", "solver/rank-1.h5", "--format", "json");
+    assert.equal(JSON.parse(json).run.ranks_found, 2);
+    assert.throws(() => bench.analyze("html", "solver", "-o", "solver/rank-1.h5"), /is one of the traces/);
+  });
+
+  check("keeps names as text, and says that a killed run is incomplete", ["markup"], async (page) => {
+    const markup = "</script><img src=x onerror=alert(1)>\"'&amp\ufffd";
+    assert((await page.locator("h1").innerText()).includes(markup));
+    assert((await rowsOf(page, "functions")).some(([name]) => name === markup));
+    assert((await tipOver(page, page.locator("#flame .frame").nth(2))).startsWith(markup));
+    assert.equal(await frame(page, "__proto__").count(), 1);
+    assert.equal(await page.locator("img").count(), 0);
+    assert.match(await page.locator("#overview .banner").innerText(), /incomplete/);
+  });
+
+  check("says why a section has no data", ["unsampled"], async (page) => {
+    const reasons = {
+      flame: /Sampling was off/,
+      functions: /not measured/,
+      mpi: /MPI was not used/,
+      blas: /BLAS/,
+      timeline: /No timeline/,
+    };
+    for (const [id, reason] of Object.entries(reasons))
+      assert.match(await page.locator(`#${id} p`).first().innerText(), reason);
+    assert.doesNotMatch(await page.locator("main").innerText(), /NaN|undefined|Infinity|null/);
+  });
+
+  check("compares two runs", ["solver", "quicker"], async (page) => {
+    const changed = (name) => page.locator(`#compare .frame[aria-label^="${name}, "]`);
+    assert.match(await changed("dot").getAttribute("class"), /faster-3/);
+    assert.match(await changed("setup").getAttribute("class"), /same/);
+    assert.match(
+      await tipOver(page, changed("solve")),
+      /Before\s+4.00 s\s+After\s+1.00 s\s+Change\s+-3.00 s \(-75.0%\)/,
+    );
+    assert.match(await page.locator("h1").innerText(), /quicker/);
+    await page.locator(".run-picker select").selectOption("0");
+    assert.match(await page.locator("h1").innerText(), /solver/);
+  });
+
+  check("plots scaling", ["one-rank", "solver"], async (page) => {
+    const point = page.locator("#scaling figure > svg .marker").nth(1);
+    assert.match(await tipOver(page, point), /Time\s+5.00 s\s+Efficiency\s+80.0%/);
+  });
+
+  check("follows the system's colours, and can be switched", ["unsampled"], async (page) => {
+    const brightness = () => page.evaluate(() => +getComputedStyle(document.body).backgroundColor.match(/\d+/)[0]);
+    assert((await brightness()) > 200);
+    await page.emulateMedia({ colorScheme: "dark" });
+    await page.locator("#theme", { hasText: "Light" }).waitFor();
+    assert((await brightness()) < 50);
+    await page.locator("#theme").click();
+    assert((await brightness()) > 200);
+  });
+});

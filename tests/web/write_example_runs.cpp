@@ -1,0 +1,100 @@
+// Writes made-up runs with known answers into the current folder, for the browser tests.
+
+#include <fstream>
+
+#include <fmt/core.h>
+
+#include "trace/write.hpp"
+#include "trace_builder/trace_builder.hpp"
+
+namespace perfint::testing {
+namespace {
+
+void write_run(const std::string& name, std::vector<TraceBuilder> processes) {
+  std::filesystem::create_directory(name);
+  for (TraceBuilder& builder : processes) {
+    trace::Process& process = builder.process();
+    process.run = builder.text(name);
+    // In 2096, so that no source file is newer than the run. One that was killed must lie in the past.
+    if (process.ending != trace::Ending::none) process.start_unix_ns = nanoseconds(4e9);
+    process.bucket_ns = nanoseconds(1);
+    if (builder.trace().text(process.label) == builder.trace().text(process.program)) process.label = process.run;
+    trace::write_trace(builder.build(), fmt::format("{}/rank-{}.h5", name, std::max(process.rank, 0)));
+  }
+}
+
+void add_second(TraceBuilder& builder, double own_s, double mpi_s, double blas_s) {
+  builder.trace().rows<trace::TimelineBucket>().push_back({.own_ns = nanoseconds(own_s),
+                                                           .mpi_ns = nanoseconds(mpi_s),
+                                                           .blas_ns = nanoseconds(blas_s),
+                                                           .cpu_ns = nanoseconds(1),
+                                                           .resident_bytes = 50'000'000});
+}
+
+/// Second 0 is setup. In each later one rank 0 is in dot; rank 1 is in dot for 1/4, dgemm for 1/4 and MPI_Send for 1/2.
+TraceBuilder solver_rank(std::int32_t rank, std::int32_t ranks, std::uint16_t seconds) {
+  const std::string file = std::filesystem::absolute("solver.c");
+  const auto in_solve = [&](int line, const char* callee) {
+    return fmt::format("main@{0}:9;solve@{0}:{1};{2}", file, line, callee);
+  };
+  TraceBuilder builder;
+  builder.rank(rank, ranks).stack(fmt::format("main@{0}:8;setup@{0}:1", file), 1);
+  add_second(builder, 1, 0, 0);
+  for (std::uint16_t slice = 1; slice < seconds; ++slice) {
+    builder.stack(in_solve(3, "dot"), rank == 0 ? 1 : 0.25, {.slice = slice});
+    add_second(builder, rank == 0 ? 1 : 0.25, 0.5 * rank, 0.25 * rank);
+    if (rank == 0) continue;
+    builder.stack(in_solve(4, "blas:dgemm"), 0.25, {.slice = slice})
+        .stack(in_solve(5, "MPI_Send"), 0.5, {.slice = slice});
+  }
+  if (rank == 0) return builder;
+  trace::Trace& trace = builder.trace();
+  const trace::Text send = builder.text("MPI_Send");
+  const std::uint32_t site = builder.location(fmt::format("solve@{}:5", file));
+  trace.rows<trace::MpiCall>().push_back(
+      {.routine = send, .site = site, .calls = 10, .time_ns = nanoseconds(0.5 * (seconds - 1)), .bytes_sent = 10'240});
+  trace.rows<trace::MpiSize>().push_back({.routine = send, .bits = 11, .messages = 10, .bytes = 10'240});
+  trace.rows<trace::MpiPeer>().push_back({.peer = 0, .messages = 10, .bytes = 10'240});
+  trace.rows<trace::BlasCall>().push_back({.routine = builder.text("dgemm"),
+                                           .site = site,
+                                           .m = 1000,
+                                           .n = 1000,
+                                           .k = 1000,
+                                           .calls = 1,
+                                           .time_ns = nanoseconds(0.25 * (seconds - 1)),
+                                           .flops = 2e9});
+  return builder;
+}
+
+TraceBuilder killed_with_markup_for_names() {
+  const char* markup = "</script><img src=x onerror=alert(1)>\"'&amp\xff";
+  TraceBuilder builder;
+  builder.rank(0, 1)
+      .stack(fmt::format("main;{0}@{0}:1", markup), 1)
+      .stack("main;__proto__;constructor", 1, {.slice = 1});
+  add_second(builder, 1, 0, 0);
+  trace::Process& process = builder.process();
+  process.label = process.host = process.command_line = builder.text(markup);
+  process.ending = trace::Ending::none;
+  builder.trace().add_note("<!--<script>");
+  return builder;
+}
+
+}  // namespace
+}  // namespace perfint::testing
+
+int main() {
+  using namespace perfint::testing;
+  std::ofstream("solver.c")
+      << "void setup() { secret(); }\nvoid solve() {\n\tdot(); // <b>\n\tdgemm_();\n\tMPI_Send();\n}\n"
+         "int main() {\n  setup();\n  solve();\n}\n";
+  write_run("solver", {solver_rank(0, 2, 5), solver_rank(1, 2, 5)});
+  write_run("quicker", {solver_rank(0, 2, 2), solver_rank(1, 2, 2)});
+  write_run("markup", {killed_with_markup_for_names()});
+  std::vector one_rank{solver_rank(0, 1, 8)};
+  one_rank[0].process().label = one_rank[0].text("solver");
+  write_run("one-rank", one_rank);
+  std::vector unsampled{TraceBuilder()};
+  unsampled[0].process().rate_hz = 0;
+  write_run("unsampled", unsampled);
+}
