@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <algorithm>
+
 #include "support/blas_libraries.hpp"
 
 namespace perfint::testing {
@@ -93,6 +95,14 @@ TEST_F(BlasReport, TinyCallsAreCountedExactlyAndTimedByEstimate) {
   EXPECT_EQ(ddot["calls"], 10'000'000);
   EXPECT_EQ(ddot["time_estimated"], true);
   EXPECT_THAT(report["notes"].dump(), HasSubstr("estimate"));
+}
+
+TEST_F(BlasReport, TheTimelineGetsEveryCall) {
+  const Json report = report_on("reload", "", {{"PERFINT_TIMELINE", "calls"}});
+  EXPECT_EQ(report["blas_routines"][0]["time_estimated"], false);
+  ASSERT_EQ(job.analyze({"export", "--to", "chrome", "-o", "calls.json"}).status, 0);
+  const Json events = Json::parse(read_file(job.folder() / "calls.json"))["traceEvents"];
+  EXPECT_EQ(std::count_if(events.begin(), events.end(), [](const Json& event) { return event["name"] == "ddot"; }), 200);
 }
 
 TEST_F(BlasReport, TheReferenceBlasIsAFinding) {
