@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "common/user_error.hpp"
 #include "groups/formula.hpp"
@@ -13,6 +13,12 @@ namespace {
 
 constexpr std::uintmax_t longest_group_file = 256 << 10;
 constexpr std::size_t most_group_lines = 256;
+
+/// Whether an operator stands at the gap between two words.
+bool are_joined(const std::string& left, const std::string& right) {
+  return std::string_view("+-*/^(,").find(left.back()) != std::string_view::npos ||
+         std::string_view("+*/^),").find(right.front()) != std::string_view::npos || right == "-";
+}
 
 class GroupParser {
  public:
@@ -78,14 +84,13 @@ class GroupParser {
   }
 
   void take_metric(const std::vector<std::string>& words) {
-    if (words.size() < 2) fail("a line of METRICS is a name and then a formula, such as CPI PMC1/PMC0");
-    std::string name = words[0];
-    for (std::size_t index = 1; index + 1 < words.size(); ++index) name.append(" ").append(words[index]);
-    // The last word would otherwise pass for the whole formula.
-    if (std::string_view("+-*/^(,").find(name.back()) != std::string_view::npos || words.back().starts_with('+')) {
-      fail("a formula must be written without spaces");
-    }
-    group_.metrics.push_back({name, words.back()});
+    // LIKWID takes the last word for the formula, which would turn PMC0 / time into time.
+    std::size_t first = words.size() - 1;
+    while (first > 0 && are_joined(words[first - 1], words[first])) --first;
+    if (first == 0) fail("a line of METRICS is a name and then a formula, such as CPI PMC1/PMC0");
+    const auto formula = words.begin() + first;
+    group_.metrics.push_back({fmt::to_string(fmt::join(words.begin(), formula, " ")),
+                              fmt::to_string(fmt::join(formula, words.end(), ""))});
     metric_lines_.push_back(line_);
   }
 

@@ -123,10 +123,10 @@ void forget_counters_of_parent() {
   abandon_papi_counters();
 }
 
-/// A reading takes about a microsecond. Counters that nobody asked for may take 20 ms, and then 1% of the time.
+/// A reading takes up to 2.5 us. Counters that nobody asked for may take 25 ms, and then 1% of the time.
 bool is_over_budget(ThreadCounters& counters) noexcept {
-  constexpr std::uint64_t free_readings = 20'000;
-  constexpr std::uint64_t ns_per_reading = 100'000;
+  constexpr std::uint64_t free_readings = 10'000;
+  constexpr std::uint64_t ns_per_reading = 250'000;
   return ++counters.marker_readings % 1024 == 0 && counters.marker_readings > free_readings + now_ns() / ns_per_reading;
 }
 

@@ -52,7 +52,7 @@ std::size_t for_each_group_event(Visit visit) noexcept {
   return groups;
 }
 
-std::size_t group_count() noexcept {
+[[gnu::noinline]] std::size_t group_count() noexcept {
   return for_each_group_event([](std::size_t, const trace::CounterDefinition&) {});
 }
 
@@ -70,7 +70,7 @@ void for_each_group_counter(std::size_t wanted, Visit visit) noexcept {
 }
 
 /// With one group that counts nothing, the region's own totals are the answer, and markers need do no more.
-bool keeps_group_totals() noexcept {
+[[gnu::always_inline]] inline bool keeps_group_totals() noexcept {
   static constinit std::atomic<std::size_t> groups_and_one{0};
   if (!current_thread) return false;
   if (groups_and_one.load(std::memory_order_relaxed) == 0) groups_and_one = group_count() + 1;
@@ -110,9 +110,9 @@ std::size_t events_in_group(std::size_t group) noexcept {
 }
 
 void start_in_group(std::string_view name) noexcept {
-  const bool keeps = keeps_group_totals();
-  const std::size_t group = keeps ? active_group() : 0;
-  GroupTotals* const totals = keeps ? totals_of(region_named(name, trace::Marker::likwid), group, true) : nullptr;
+  if (!keeps_group_totals()) return restart_region(name, trace::Marker::likwid);
+  const std::size_t group = active_group();
+  GroupTotals* const totals = totals_of(region_named(name, trace::Marker::likwid), group, true);
   restart_region(name, trace::Marker::likwid);
   if (!totals || is_paused()) return;
   for_each_group_reading(group, [&](std::size_t position, const Reading& now) { totals->at_start[position] = now; });

@@ -7,7 +7,7 @@
 
 namespace perfint::collect {
 
-/// Finds a small id by a well-mixed key, with no lock. Ids are only ever added, and that under the lock.
+/// Finds a small id by its key, with no lock. Ids are only ever added, and that under the lock.
 template <std::size_t Ids>
 class IdMap {
   static_assert(std::has_single_bit(Ids) && Ids < 65'536);
@@ -31,7 +31,7 @@ class IdMap {
 
  private:
   static constexpr std::size_t places = 2 * Ids;
-  static std::size_t first_place(std::uint64_t key) noexcept { return key >> (64 - std::countr_zero(places)); }
+  static std::size_t first_place(std::uint64_t key) noexcept { return key * 0x9e3779b97f4a7c15 >> (64 - std::countr_zero(places)); }
 
   std::array<std::atomic<std::uint16_t>, places> numbers_{};  ///< ids counted from 1
   std::array<std::uint64_t, Ids> keys_{};

@@ -20,24 +20,25 @@ extern constinit IdMap<trace::Context::capacity> context_ids;
 /// Names are told apart by this alone. Among a full table's names, two agree once in 10^13 runs.
 [[gnu::always_inline]] inline std::uint64_t name_key(std::string_view name) noexcept {
   const std::size_t size = name.size();
-  std::uint64_t key = size * 0xd1342543de82ef95;
-  const auto mix = [&](std::uint64_t word) {
-    key = (key ^ word) * 0x9e3779b97f4a7c15;
-    key ^= key >> 29;
-  };
   const auto load = [&](auto word, std::size_t at) -> std::uint64_t {
     std::memcpy(&word, name.data() + at, sizeof word);
     return word;
   };
-  if (size >= 8) {
-    for (std::size_t at = 0; at + 8 < size; at += 8) mix(load(std::uint64_t{}, at));
-    mix(load(std::uint64_t{}, size - 8));
-  } else if (size >= 4) {
-    mix(load(std::uint32_t{}, 0) << 32 | load(std::uint32_t{}, size - 4));
-  } else if (size > 0) {
-    mix(load(std::uint8_t{}, 0) << 16 | load(std::uint8_t{}, size / 2) << 8 | load(std::uint8_t{}, size - 1));
+  // Each 16 bytes make one wide product, and no product waits for another.
+  const auto mix = [](std::uint64_t one, std::uint64_t other, std::uint64_t place) {
+    const auto product = static_cast<unsigned __int128>(one ^ 0x9e3779b97f4a7c15) *
+                         (other ^ (place + 1) * 0xd1342543de82ef95);
+    return static_cast<std::uint64_t>(product ^ product >> 64);
+  };
+  if (size > 16) {
+    std::uint64_t key = mix(load(std::uint64_t{}, size - 16), load(std::uint64_t{}, size - 8), size);
+    for (std::size_t at = 0; at + 16 < size; at += 16) key += mix(load(std::uint64_t{}, at), load(std::uint64_t{}, at + 8), at);
+    return key;
   }
-  return key;
+  if (size >= 8) return mix(load(std::uint64_t{}, 0), load(std::uint64_t{}, size - 8), size);
+  if (size >= 4) return mix(load(std::uint32_t{}, 0), load(std::uint32_t{}, size - 4), size);
+  if (size == 0) return 0;
+  return mix(load(std::uint8_t{}, 0) << 8 | load(std::uint8_t{}, size / 2), load(std::uint8_t{}, size - 1), size);
 }
 
 RegionId add_region(std::uint64_t key, std::string_view name, trace::Marker marker) noexcept;
@@ -64,7 +65,7 @@ std::uint32_t add_context(std::uint64_t key, std::uint32_t parent, RegionId regi
 
 /// The context with the regions of `parent` and one more; `parent` itself if the table is full.
 [[gnu::always_inline]] inline std::uint32_t context_with(std::uint32_t parent, RegionId region) noexcept {
-  const std::uint64_t key = (parent * trace::Region::capacity + region) * 0x9e3779b97f4a7c15;
+  const std::uint64_t key = parent * trace::Region::capacity + region;
   const std::uint32_t known = context_ids.find(key);
   return known != trace::no_row ? known : add_context(key, parent, region);
 }

@@ -1,0 +1,3 @@
+add_executable(marker_costs marker_costs.c)
+target_link_libraries(marker_costs PRIVATE perfint_headers -llikwid)
+set_target_properties(marker_costs PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,0 +1,16 @@
+set(strict -Wpedantic -Wconversion)
+perfint_test_program(regions SOURCES regions.c LINK perfint_headers)
+perfint_test_program(scoped SOURCES scoped.cpp OPTIONS ${strict} LINK perfint_headers)
+perfint_test_program(scoped_nopie SOURCES scoped.cpp OPTIONS -fno-pie LINK perfint_headers -no-pie)
+set_target_properties(markers_scoped PROPERTIES CXX_STANDARD 11)
+perfint_test_program(fortran SOURCES ${PROJECT_SOURCE_DIR}/include/perfint.f90 fortran.f90 LINK -llikwid)
+perfint_test_program(in_mpi SOURCES in_mpi.c LINK perfint_headers PkgConfig::mpich -lblas)
+
+perfint_test_program(likwid_linked SOURCES likwid.c LINK -llikwid)
+perfint_test_program(likwid_opened SOURCES likwid.c OPTIONS -DTHROUGH_DLOPEN)
+perfint_test_program(likwid_mock SHARED SOURCES likwid_mock.c)
+
+perfint_test_program(caliper_mock SHARED SOURCES caliper_mock.cpp)
+perfint_test_program(caliper SOURCES caliper.cpp LINK markers_caliper_mock)
+perfint_test_program(kokkos SOURCES kokkos.c)
+perfint_test_program(kokkos_tool SHARED SOURCES kokkos_tool.c)
