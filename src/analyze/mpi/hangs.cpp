@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <utility>
 
 namespace perfint::analyze {
 namespace {
@@ -65,6 +66,34 @@ std::vector<std::vector<std::size_t>> disjoint_cycles(const WaitGraph& graph) {
   return cycles;
 }
 
+/// Starts from all that wait for known peers, and takes out each that may be waiting for one outside them.
+std::vector<std::int64_t> find_knot(const std::vector<Position>& all) {
+  std::map<std::int64_t, bool> is_in_knot;
+  std::unordered_map<std::int64_t, std::vector<std::int64_t>> waiters_for;
+  for (const Position& position : all) {
+    if (!has_waited(position) || (position.peer < 0 && position.possible_peers.empty())) continue;
+    is_in_knot[position.rank] = true;
+    if (position.peer >= 0) waiters_for[position.peer].push_back(position.rank);
+    for (const std::int32_t peer : position.possible_peers) waiters_for[peer].push_back(position.rank);
+  }
+  std::vector<std::int64_t> free_ranks;
+  for (const auto& [peer, waiters] : waiters_for) {
+    if (!is_in_knot.contains(peer)) free_ranks.push_back(peer);
+  }
+  while (!free_ranks.empty()) {
+    const std::int64_t rank = free_ranks.back();
+    free_ranks.pop_back();
+    for (const std::int64_t waiter : waiters_for[rank]) {
+      if (std::exchange(is_in_knot[waiter], false)) free_ranks.push_back(waiter);
+    }
+  }
+  std::vector<std::int64_t> knot;
+  for (const auto& [rank, is_in] : is_in_knot) {
+    if (is_in) knot.push_back(rank);
+  }
+  return knot;
+}
+
 }  // namespace
 
 bool StalledCollective::is_mismatched() const {
@@ -121,6 +150,7 @@ Hangs find_hangs(const Positions& positions) {
     }
     std::ranges::rotate(cycle, std::ranges::min_element(cycle, {}, &Position::rank));
   }
+  if (hangs.cycles.empty()) hangs.knot = find_knot(all);
   return hangs;
 }
 

@@ -28,6 +28,9 @@ struct Hangs {
   std::vector<StalledCollective> collectives;
   /// Each rank waits for the next, and the last for the first. No rank is in two.
   std::vector<std::vector<const Position*>> cycles;
+  /// The ranks that wait for none but each other. It shows a deadlock where calls wait for several peers, and so
+  /// no one cycle can be named.
+  std::vector<std::int64_t> knot;
 };
 
 Hangs find_hangs(const Positions& positions);

@@ -27,6 +27,16 @@ bool is_dead_on_this_host(const trace::Trace& trace) {
   return trace.text(trace.process().host) == host.data() && pid > 0 && kill(pid, 0) != 0 && errno == ESRCH;
 }
 
+std::vector<std::int32_t> possible_peers_of(const trace::Trace& trace, const trace::OpenCall& call) {
+  std::vector<std::int32_t> peers;
+  if (call.peer != trace::any_peer || !trace.text(call.routine).starts_with("MPI_Wait")) return peers;
+  for (const trace::MpiAwaited& row : trace.rows<trace::MpiAwaited>()) {
+    if (row.thread == call.thread) peers.push_back(row.peer);
+  }
+  std::ranges::sort(peers);
+  return peers;
+}
+
 }  // namespace
 
 ProcessState state_of(const trace::Trace& trace) {
@@ -63,6 +73,7 @@ void Positions::add(const ChosenTrace& chosen) {
       position.peer = call->peer;
       position.communicator = call->communicator;
       position.sequence = call->sequence;
+      position.possible_peers = possible_peers_of(trace, *call);
     }
     // A process that exits from within MPI, as after MPI_Abort or a fatal error, has not finished its work.
     if (position.state == ProcessState::finished && position.is_in_mpi && !is_complete(process)) {

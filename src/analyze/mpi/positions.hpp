@@ -31,6 +31,8 @@ struct Position {
   std::uint32_t thread = 0;
   LocationId site = no_id;
   std::int32_t peer = trace::no_peer;
+  /// Where the call waits for requests with several peers: those, with trace::any_peer if there may be more.
+  std::vector<std::int32_t> possible_peers;
   std::optional<double> since_s;
   std::uint64_t communicator = 0;
   std::uint64_t sequence = 0;

@@ -32,6 +32,11 @@ std::string joined_by(const std::vector<std::string>& words, std::string_view se
 
 Cell text_if_any(std::string_view text) { return text.empty() ? Cell() : Cell(text); }
 
+Cell possible_peers_text(const Position& position) {
+  const std::vector<std::int32_t>& peers = position.possible_peers;
+  return peers.empty() || peers.front() < 0 ? Cell() : Cell(NumberSet::of({peers.begin(), peers.end()}).text());
+}
+
 /// Processes in the same state, call and stack.
 struct LikeProcesses {
   std::vector<const Position*> members;
@@ -47,13 +52,15 @@ struct LikeProcesses {
 
   Cell peers() const {
     std::vector<std::int64_t> ranks;
-    bool has_any = false;
+    bool has_several = false;
     for (const Position* member : members) {
-      if (member->peer >= 0) ranks.push_back(member->peer);
-      has_any |= member->peer == trace::any_peer;
+      if (member->possible_peers.empty() && member->peer != trace::no_peer) ranks.push_back(member->peer);
+      ranks.insert(ranks.end(), member->possible_peers.begin(), member->possible_peers.end());
+      has_several |= !member->possible_peers.empty();
     }
+    const bool has_any = std::erase_if(ranks, [](std::int64_t rank) { return rank < 0; }) > 0;
     if (ranks.empty()) return has_any ? Cell("any") : Cell();
-    return NumberSet::of(ranks).text() + (has_any ? ", any" : "");
+    return (has_several ? "some of " : "") + NumberSet::of(ranks).text() + (has_any ? ", any" : "");
   }
 };
 
@@ -84,6 +91,7 @@ Table status_table(const Profile& profile) {
                {"routine", "In"},
                {"peer", "Peer", Unit::id},
                {"any_peer", "Any peer"},
+               {"possible_peers", "Possible peers"},
                {"since_s", "For", Unit::seconds},
                {"function", "Called from", Unit::function},
                {"file", "File", Unit::path},
@@ -99,9 +107,9 @@ Table status_table(const Profile& profile) {
     const SourcePlace source = call_source(profile, position);
     table.add_row({position.rank >= 0 ? Cell(position.rank) : Cell(), name_of(position.state),
                    text_if_any(position.routine), position.peer >= 0 ? Cell(position.peer) : Cell(),
-                   position.peer == trace::any_peer, position.since_s, text_if_any(source.function), source.file,
-                   source.line, position.thread, process.host, process.pid, position.record_age_s,
-                   latest_stack(profile, position)});
+                   position.peer == trace::any_peer, possible_peers_text(position), position.since_s,
+                   text_if_any(source.function), source.file, source.line, position.thread, process.host, process.pid,
+                   position.record_age_s, latest_stack(profile, position)});
   }
   return table;
 }
@@ -192,6 +200,11 @@ void add_hangs(const Positions& positions, Document& document) {
     for (std::size_t step = 0; step < cycle.size(); ++step) {
       cycles.add_row({number, cycle[step]->rank, cycle[(step + 1) % cycle.size()]->rank});
     }
+  }
+  if (!hangs.knot.empty()) {
+    texts.push_back(
+        fmt::format("A cycle of waiting ranks, which is a deadlock if it lasts: {} wait for none but each other.",
+                    NumberSet::of(hangs.knot).text("rank")));
   }
   Table missing{
       "missing_ranks", "", {{"rank", "", Unit::id}, {"routine"}, {"waited_s", "", Unit::seconds}}, Show::data_only};

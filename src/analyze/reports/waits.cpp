@@ -24,7 +24,7 @@ Table late_ranks_table(const Profile& profile, const std::map<std::int32_t, doub
   late.reserve(wait_s_by_late_rank.size());
   for (const auto& [rank, wait_s] : wait_s_by_late_rank) late.emplace_back(wait_s, rank);
   std::ranges::sort(late, std::greater());
-  for (std::size_t i = 0; i < std::min<std::size_t>(late.size(), 3) && late[i].first > late[0].first / 10; ++i) {
+  for (std::size_t i = 0; i < std::min<std::size_t>(late.size(), 3); ++i) {
     std::vector<ExtraTime> extra = extra_time_of(profile, late[i].second);
     extra.resize(std::min<std::size_t>(extra.size(), 5));
     for (const ExtraTime& one : extra)
@@ -47,8 +47,8 @@ Table empty_waits_table(const Profile& profile) {
                {"wait_s", "Waiting", Unit::seconds},
                {"wait_error_s", "+/-", Unit::seconds},
                {"transfer_s", "Transfer", Unit::seconds},
-               {"late_rank", "Late rank", Unit::id},
-               {"late_share", "How often", Unit::fraction, Show::if_room},
+               {"late_rank", "Rank", Unit::id},
+               {"late_share", "Late in", Unit::fraction},
                {"instances", "", Unit::count, Show::data_only}}};
   table.default_top = 12;
   if (!profile.get<MpiCalls>().ranks().empty()) table.if_empty = "No blocking collective was called.";
@@ -66,6 +66,8 @@ Document waits_document(const Profile& profile, const Request& /*request*/) {
 
   Table table = empty_waits_table(profile);
   std::map<std::int32_t, double> wait_s_by_late_rank;
+  // Where all ranks have the same work, each is last about as often as any other.
+  const double beyond_chance = std::min(0.6, 2.0 / profile.run().ranks);
   double divided_s = 0;
   double wait_s = 0;
   for (const MpiPlace& place : mpi_places(profile, sites, true)) {
@@ -78,7 +80,7 @@ Document waits_document(const Profile& profile, const Request& /*request*/) {
     if (estimate.wait_s) {
       divided_s += time_s;
       wait_s += *estimate.wait_s;
-      if (estimate.late_rank) wait_s_by_late_rank[*estimate.late_rank] += *estimate.wait_s;
+      if (estimate.late_share >= beyond_chance) wait_s_by_late_rank[*estimate.late_rank] += *estimate.wait_s;
     } else if (collective_kind(place.routine) == CollectiveKind::other) {
       document.note(
           "waiting is not told from transfer in rooted, scan and neighbourhood collectives, which a rank may "
@@ -108,6 +110,11 @@ Document waits_document(const Profile& profile, const Request& /*request*/) {
         "late rank wrong");
   }
   document.add(std::move(table));
+  std::erase_if(wait_s_by_late_rank, [&](const auto& entry) { return entry.second < wait_s / 10; });
+  if (wait_s > 0 && wait_s_by_late_rank.empty()) {
+    document.say(
+        "No one rank causes much of the waiting: it comes from noise, or from work that shifts between ranks.");
+  }
   document.add(late_ranks_table(profile, wait_s_by_late_rank));
   return document;
 }

@@ -30,7 +30,10 @@ class RequestBatch {
   }
   RequestBatch(const RequestBatch&) = delete;
   RequestBatch& operator=(const RequestBatch&) = delete;
-  ~RequestBatch() { collect::unmap(own_pages_.data(), own_pages_.size()); }
+  ~RequestBatch() {
+    call_.own().awaited.clear();
+    collect::unmap(own_pages_.data(), own_pages_.size());
+  }
 
   int size() const { return count_; }
   Request& before(int index) const { return requests_[index]; }
@@ -80,15 +83,16 @@ class RequestBatch {
   /// Which of several requests is still open only the library knows, so a peer is named only if all agree.
   void say_what_is_awaited() {
     sigsafe::ActiveCall& active = call_.active();
+    call_.own().awaited.clear();
     bool is_first = true;
     for (const Request& request : std::span(requests_, count_)) {
       if (!(request.flags & Request::active)) continue;
+      call_.own().awaited.add(request.peer);
       if (std::exchange(is_first, false)) {
         await(active, request);
       } else if (request.peer != active.peer || request.communicator != active.communicator) {
         active.peer = trace::any_peer;
         active.communicator = active.sequence = 0;
-        return;
       }
     }
   }

@@ -28,7 +28,10 @@ void release_scratch(collect::ThreadState& thread) {
 }
 
 void harvest_tallies(collect::ThreadState& thread) {
-  if (auto* own = thread.existing<MpiThread>(collect::PartId::mpi)) own->tallies.harvest();
+  if (auto* own = thread.existing<MpiThread>(collect::PartId::mpi)) {
+    own->tallies.harvest();
+    own->awaited.harvest(thread.row);
+  }
 }
 
 void start_from_zero() {

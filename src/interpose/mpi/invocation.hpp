@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <utility>
 
+#include "collect/mpi/awaited_peers.hpp"
 #include "collect/mpi/tallies.hpp"
 #include "collect/thread_state.hpp"
 #include "interpose/loader/slot.hpp"
@@ -47,6 +48,7 @@ struct MpiThread {
   std::uint32_t callback_depth;
   void* scratch;  ///< for long arrays of requests
   std::size_t scratch_bytes;
+  collect::mpi::AwaitedPeers awaited;
   TypeSizes type_sizes;
   collect::mpi::Tallies tallies;
 };

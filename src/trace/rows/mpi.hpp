@@ -112,6 +112,20 @@ struct MpiInstance {
   }
 };
 
-using MpiTables = TableList<MpiCall, MpiSize, MpiPeer, MpiCommunicator, MpiInstance>;
+/// A peer of one of the requests that a thread's open call waits for, where they have several.
+struct MpiAwaited {
+  static constexpr const char* name = "mpi_awaited";
+  static constexpr std::size_t capacity = 1024;
+
+  std::uint32_t thread;
+  std::int32_t peer;  ///< any_peer for a wildcard, a collective, a file, and for more requests than are listed
+
+  static constexpr auto columns() {
+    using Row = MpiAwaited;
+    return std::array{PERFINT_COLUMN(thread), PERFINT_COLUMN(peer)};
+  }
+};
+
+using MpiTables = TableList<MpiCall, MpiSize, MpiPeer, MpiCommunicator, MpiInstance, MpiAwaited>;
 
 }  // namespace perfint::trace

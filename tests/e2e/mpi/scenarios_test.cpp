@@ -185,6 +185,7 @@ TEST_P(Mpi, StatusNamesTheMemberMissingFromACollective) {
   job.write("stop", "");
   running.wait();
   EXPECT_EQ(report["missing_ranks"].size(), 1U);
+  EXPECT_EQ(job.report({"status"})["status"][0]["possible_peers"], "1-2");
   EXPECT_EQ(report["missing_ranks"][0]["routine"], "MPI_Barrier");
   EXPECT_NE(report["status"][3]["stack"].dump().find("idle"), std::string::npos) << report["status"][3];
 }

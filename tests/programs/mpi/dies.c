@@ -2,8 +2,8 @@
 // a receive from rank 0, which does MODE:
 //   ok     sends to it           abort    MPI_Abort with code 5
 //   segv   writes to null        cycle    waits for a receive from rank 1
-// In mode "missing", ranks 1 and 2 wait in a barrier of their own with rank 3, which sleeps in idle(); so does rank 0,
-// which is no member. A rank that hangs ends when the file "stop" appears, by SIGKILL.
+// In mode "missing", ranks 1 and 2 wait in a barrier of their own with rank 3, which sleeps in idle(). Rank 0, which is
+// no member, waits for messages from ranks 1 and 2. A rank that hangs ends when the file "stop" appears, by SIGKILL.
 #include <mpi.h>
 #include <pthread.h>
 #include <signal.h>
@@ -27,7 +27,12 @@ static void miss_a_barrier(int rank) {
   MPI_Comm members;
   MPI_Comm_split(MPI_COMM_WORLD, rank > 0, -rank, &members);
   MPI_Barrier(members);
-  if (rank == 0 || rank == 3) idle();
+  if (rank == 0) {
+    MPI_Request requests[2];
+    for (int i = 0; i < 2; i++) MPI_Irecv(NULL, 0, MPI_INT, i + 1, 0, MPI_COMM_WORLD, &requests[i]);
+    MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
+  }
+  if (rank == 3) idle();
   MPI_Barrier(members);
 }
 

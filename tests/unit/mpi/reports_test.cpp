@@ -232,6 +232,23 @@ TEST(StatusReport, ShortWaitsAndChainsAreNoCycle) {
   EXPECT_EQ(diagnosis(9, trace::any_peer), Cell::List{});
 }
 
+TEST(StatusReport, RanksThatWaitForSeveralPeersAreStuckOnlyIfAllThoseAre) {
+  const auto diagnosis = [](int last_peer) {
+    Traces traces;
+    for (int number = 0; number < 3; ++number) {
+      MpiRank rank(number, 4);
+      rank.hangs("MPI_Waitall", 9, trace::any_peer).trace().rows<trace::MpiAwaited>() = {
+          {0, (number + 1) % 3}, {0, number == 2 ? last_peer : (number + 2) % 3}};
+      traces.push_back(rank.build());
+    }
+    traces.push_back(MpiRank(3, 4).works(9).runs().build());
+    return list_in(report_on("status", traces), "diagnosis");
+  };
+  EXPECT_TRUE(diagnosis(1).at(0).ends_with("ranks 0-2 wait for none but each other."));
+  EXPECT_EQ(diagnosis(3), Cell::List{});
+  EXPECT_EQ(diagnosis(trace::any_peer), Cell::List{});
+}
+
 TEST(StatusReport, ACycleMayRunThroughACollective) {
   const Document report =
       report_on("status", {MpiRank(0, 4).hangs("MPI_Barrier", 9, trace::no_peer, 5).entered(5).build(),
