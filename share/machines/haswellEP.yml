@@ -1,0 +1,33 @@
+# Intel Haswell EP. Ports 2, 3 and 7 make addresses; the busiest of the others bounds the work that overlaps.
+cacheline size: 64 B
+overlapping model:
+  performance counter metric: >-
+    Max(UOPS_EXECUTED_PORT_PORT_0:PMC[0-3],
+    UOPS_EXECUTED_PORT_PORT_1:PMC[0-3],
+    UOPS_EXECUTED_PORT_PORT_4:PMC[0-3],
+    UOPS_EXECUTED_PORT_PORT_5:PMC[0-3],
+    UOPS_EXECUTED_PORT_PORT_6:PMC[0-3])
+memory hierarchy:
+  - level: L1
+    performance counter metrics:
+      loads: MEM_UOPS_RETIRED_LOADS:PMC[0-3]
+      stores: MEM_UOPS_RETIRED_STORES:PMC[0-3]
+      misses: L1D_REPLACEMENT:PMC[0-3]
+      evicts: L2_TRANS_L1D_WB:PMC[0-3]
+  - level: L2
+    upstream throughput: [64 B/cy]
+    performance counter metrics:
+      loads: L1D_REPLACEMENT:PMC[0-3]
+      stores: L2_TRANS_L1D_WB:PMC[0-3]
+      misses: L2_LINES_IN_ALL:PMC[0-3]
+      evicts: L2_TRANS_L2_WB:PMC[0-3]
+  - level: L3
+    upstream throughput: [32 B/cy]
+    performance counter metrics:
+      loads: L2_LINES_IN_ALL:PMC[0-3]
+      stores: L2_TRANS_L2_WB:PMC[0-3]
+      misses: CAS_COUNT_RD:MBOX0C[01] + CAS_COUNT_RD:MBOX1C[01] + CAS_COUNT_RD:MBOX2C[01] + CAS_COUNT_RD:MBOX3C[01]
+        + CAS_COUNT_RD:MBOX4C[01] + CAS_COUNT_RD:MBOX5C[01] + CAS_COUNT_RD:MBOX6C[01] + CAS_COUNT_RD:MBOX7C[01]
+      evicts: CAS_COUNT_WR:MBOX0C[01] + CAS_COUNT_WR:MBOX1C[01] + CAS_COUNT_WR:MBOX2C[01] + CAS_COUNT_WR:MBOX3C[01]
+        + CAS_COUNT_WR:MBOX4C[01] + CAS_COUNT_WR:MBOX5C[01] + CAS_COUNT_WR:MBOX6C[01] + CAS_COUNT_WR:MBOX7C[01]
+  - level: MEM
