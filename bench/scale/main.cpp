@@ -6,18 +6,39 @@
 
 #include "common/user_error.hpp"
 #include "rank_trace.hpp"
+#include "trace/read.hpp"
 #include "trace/worker_pool.hpp"
 #include "trace/write.hpp"
 
 namespace perfint::scale {
 namespace {
 
-void generate(const std::filesystem::path& folder, int ranks, int seconds) {
-  if (ranks < 1 || seconds < 1) throw UserError("RANKS and SECONDS must be whole numbers from 1 up");
+using MakeRank = std::function<trace::Trace(int rank)>;
+
+MakeRank made_up_ranks(int ranks, int seconds) {
+  if (seconds < 1) throw UserError("SECONDS must be a whole number from 1 up");
+  return [model = ProgramModel(), ranks, seconds](int rank) { return rank_trace(model, rank, ranks, seconds); };
+}
+
+MakeRank copied_ranks(int ranks, const std::filesystem::path& recorded) {
+  return [original = trace::read_trace(recorded), ranks](int rank) {
+    trace::Trace copy = original;
+    trace::Process& process = copy.rows<trace::Process>().front();
+    process.rank = rank;
+    process.ranks = ranks;
+    process.host = copy.add_text(fmt::format("node{:06}", rank));
+    for (trace::MpiInstance& instance : copy.rows<trace::MpiInstance>()) instance.members = ranks;
+    return copy;
+  };
+}
+
+void generate(const std::filesystem::path& folder, int ranks, const char* seconds_or_trace) {
+  if (ranks < 1) throw UserError("RANKS must be a whole number from 1 up");
+  const MakeRank make_rank = std::filesystem::exists(seconds_or_trace) ? copied_ranks(ranks, seconds_or_trace)
+                                                                       : made_up_ranks(ranks, std::atoi(seconds_or_trace));
   if (!std::filesystem::create_directories(folder)) throw UserError(folder.string() + " exists already");
-  const ProgramModel model;
   trace::WorkerPool pool(ranks, 0, [&](std::size_t rank, std::vector<std::byte>& /*answer*/) {
-    trace::write_trace(rank_trace(model, static_cast<int>(rank), ranks, seconds), folder / fmt::format("rank-{}.h5", rank));
+    trace::write_trace(make_rank(static_cast<int>(rank)), folder / fmt::format("rank-{}.h5", rank));
   });
   for (int rank = 0; rank < ranks; ++rank) {
     if (!pool.next()) throw UserError(fmt::format("cannot write the trace of rank {}", rank));
@@ -29,8 +50,8 @@ void generate(const std::filesystem::path& folder, int ranks, int seconds) {
 
 int main(int count, char** words) {
   try {
-    if (count < 3 || count > 4) throw perfint::UserError("usage: generate-run FOLDER RANKS [SECONDS, default 10]");
-    perfint::scale::generate(words[1], std::atoi(words[2]), count == 4 ? std::atoi(words[3]) : 10);
+    if (count < 3 || count > 4) throw perfint::UserError("usage: generate-run FOLDER RANKS [SECONDS (default 10) | TRACE to copy]");
+    perfint::scale::generate(words[1], std::atoi(words[2]), count == 4 ? words[3] : "10");
   } catch (const std::exception& error) {
     std::fprintf(stderr, "generate-run: %s\n", error.what());
     return 2;
