@@ -1,14 +1,10 @@
 #pragma once
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <cstdlib>
-#include <string>
+#include <fstream>
 #include <string_view>
 
 #include "common/user_error.hpp"
-#include "trace/descriptor.hpp"
 #include "trace/trace_file.hpp"
 
 namespace perfint::fuzz {
@@ -31,10 +27,11 @@ inline void follow_indices(const trace::Trace& trace) {
 
 /// The only outcomes allowed are sound traces and UserError.
 inline void read_bytes(std::string_view bytes) {
-  const trace::Descriptor file(memfd_create("input", 0));
-  if (!file.write(std::as_bytes(std::span(bytes)))) std::abort();
+  constexpr const char* path = "current-input";
+  std::filesystem::remove(path);  // truncating a file would make the next write wait for the disk
+  if (!(std::ofstream(path, std::ios::binary) << bytes)) std::abort();
   try {
-    trace::TraceFile opened("/proc/self/fd/" + std::to_string(file.number()));
+    trace::TraceFile opened(path);
     for (std::size_t process = 0; process < opened.processes(); ++process) follow_indices(opened.read(process).trace);
   } catch (const UserError&) {
     return;

@@ -154,9 +154,8 @@ void SourceLibrary::add_source_frames(trace::Trace& trace) {
     if (sources[row] == nullptr) {
       sources[row] = &module(trace.text(modules[row].path), trace.text(modules[row].build_id));
       const ModuleSource::Status status = sources[row]->status();
-      if (status == ModuleSource::Status::missing || status == ModuleSource::Status::rebuilt) {
-        trace.add_note(sources[row]->note());
-      }
+      const bool is_absent = status == ModuleSource::Status::missing || status == ModuleSource::Status::rebuilt;
+      if (is_absent && trace.text(modules[row].path) != trace::vdso_path) trace.add_note(sources[row]->note());
     }
     for (const InlinedFrame& frame : sources[row]->frames_at(locations[index].address)) {
       rows.push_back({index, texts.add(frame.function), texts.add(frame.file), frame.line});

@@ -21,6 +21,13 @@ hid_t make_file_access(Buffering buffering) {
   constexpr std::size_t increment_bytes = 64 << 10;
   check(buffering == Buffering::whole_file ? H5Pset_fapl_core(access, increment_bytes, true)
                                            : H5Pset_fapl_sec2(access));
+
+  // The cache counts an entry's size in the file, a twentieth of its size in memory, and grows while it misses. Each
+  // process of a merged file is visited once, so it would always miss.
+  H5AC_cache_config_t cache{.version = H5AC__CURR_CACHE_CONFIG_VERSION};
+  check(H5Pget_mdc_config(access, &cache));
+  cache.initial_size = cache.min_size = cache.max_size = 256 << 10;
+  check(H5Pset_mdc_config(access, &cache));
   return access;
 }
 

@@ -83,7 +83,9 @@ TEST(TraceFiles, WithEveryTableAtItsCapATraceIsUnder4MB) {
   }
   const Job job;
   write_trace(trace, job.folder() / "a.h5");
-  EXPECT_LT(std::filesystem::file_size(job.folder() / "a.h5"), 4'000'000U);
+  const std::uintmax_t bytes = std::filesystem::file_size(job.folder() / "a.h5");
+  RecordProperty("bytes", std::to_string(bytes));
+  EXPECT_LT(bytes, 4'000'000U);
 }
 
 TEST(TraceFiles, EqualStringsComeBackAsEqualText) {
@@ -99,7 +101,8 @@ TEST(TraceFiles, ContentTellsTheFormatAndTheNameDoesNot) {
   const Job job;
   write_trace(small_trace(1), job.folder() / "a.journal");
   write_journal(small_trace(0), job.folder() / "b.h5");
-  EXPECT_EQ(read_trace(job.folder() / "a.journal").process().rank, 1);
+  std::filesystem::create_symlink("a.journal", job.folder() / "link");
+  EXPECT_EQ(read_trace(job.folder() / "link").process().rank, 1);
   EXPECT_EQ(read_trace(job.folder() / "b.h5").process().rank, 0);
 }
 
