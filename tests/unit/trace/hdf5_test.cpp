@@ -65,9 +65,10 @@ TEST(TraceFiles, WithEveryTableAtItsCapATraceIsUnder4MB) {
   for (const TableSchema& schema : table_schemas()) {
     const auto bytes = schema.resize(trace, schema.name == std::string(TimedCall::name) ? 0 : schema.capacity);
     for (const Column& column : schema.columns) {
-      // Times and counts have 32 random bits, and indices 12. Real columns are far more regular.
+      // Times have 32 random bits, counts and addresses 24, and indices 12. Real columns are far more regular.
+      const int bits = std::string_view(column.name).ends_with("_ns") ? 32 : column.bytes == 8 ? 24 : 12;
       for (std::size_t at = column.offset; at < bytes.size(); at += schema.row_bytes) {
-        std::uint64_t cell = random() >> (column.bytes == 8 ? 32 : 52);
+        std::uint64_t cell = random() >> (64 - bits);
         if (column.type == ColumnType::text) cell = static_cast<std::uint64_t>(words[cell % words.size()]);
         std::memcpy(&bytes[at], &cell, column.bytes);
       }
@@ -79,7 +80,8 @@ TEST(TraceFiles, WithEveryTableAtItsCapATraceIsUnder4MB) {
   const SymbolTable table(*program, program->section(".symtab"));
   ASSERT_GT(table.symbols().size(), 5000U);
   for (Location& location : trace.rows<Location>()) {
-    location.function = trace.add_text(bounded_function_name(table.name(table.symbols()[random() % table.symbols().size()])));
+    location.function =
+        trace.add_text(bounded_function_name(table.name(table.symbols()[random() % table.symbols().size()])));
   }
   const Job job;
   write_trace(trace, job.folder() / "a.h5");
