@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <climits>
 
+#include "collect/environment.hpp"
 #include "collect/words.hpp"
 
 namespace perfint::collect {
@@ -51,6 +52,7 @@ ProgramKind kind_of_program(std::string_view executable) {
     return ProgramKind::mpi_launcher;
   }
   if (name == "prte" && std::string_view(program_name()) == "prterun") return ProgramKind::mpi_launcher;
+  if (name == "perfint" && variable(trial_variable)) return ProgramKind::user;
   if (name == "srun") return ProgramKind::slurm_launcher;
   if (is_among(name, launch_daemons) || is_among(name, shells) || is_among(name, own_programs)) {
     return ProgramKind::never_recorded;

@@ -13,6 +13,9 @@ enum class ProgramKind {
   never_recorded,  ///< shells, launchers' daemons and perfint's own programs
 };
 
+/// Set for the trial run of `perfint doctor`, which is recorded although the program is perfint's own.
+inline constexpr const char* trial_variable = "PERFINT_INTERNAL_TRIAL";
+
 ProgramKind kind_of_program(std::string_view executable);
 
 /// The file that the process runs, with links resolved.

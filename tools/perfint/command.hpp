@@ -37,6 +37,7 @@ struct Command {
 };
 
 Command run_command();
+Command doctor_command();
 Command groups_command();
 
 /// Throws UserError, with a suggestion for a misspelt option. Every command takes --help.

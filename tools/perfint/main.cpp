@@ -24,7 +24,7 @@ std::string overview(const std::vector<Command>& commands) {
 
 int dispatch(const Words& words) {
   if (words.size() == 3 && words[0] == collect::plan_command) return write_plan_file(std::stoi(words[1]), words[2]);
-  const std::vector<Command> commands{run_command(), groups_command()};
+  const std::vector<Command> commands{run_command(), doctor_command(), groups_command()};
   if (words.empty()) {
     std::cerr << overview(commands);
     return bad_usage;

@@ -1,0 +1,57 @@
+#include <algorithm>
+#include <array>
+#include <iostream>
+
+#include <fmt/core.h>
+
+#include "../command.hpp"
+#include "analyze/render/render.hpp"
+#include "checks.hpp"
+#include "common/user_error.hpp"
+#include "trial.hpp"
+
+namespace perfint::cli {
+namespace {
+
+constexpr std::array health_names{"works", "limited", "absent", "broken"};
+constexpr std::array health_tones{analyze::Tone::good, analyze::Tone::plain, analyze::Tone::plain,
+                                  analyze::Tone::warning};
+
+/// People get sentences, since a table would cut the long ones short.
+analyze::Document document_of(const std::vector<Diagnosis>& diagnoses) {
+  analyze::Document document;
+  analyze::Table table{"checks", "", {{"part"}, {"state"}, {"finding"}, {"remedy"}}, analyze::Show::data_only};
+  for (const auto& [part, health, finding, remedy] : diagnoses) {
+    const auto state = static_cast<std::size_t>(health);
+    table.add_row({part, health_names.at(state), finding, remedy.empty() ? analyze::Cell() : remedy});
+    document.say(fmt::format("{:<9} {:<7}  {}", part, health_names.at(state), finding), health_tones.at(state));
+    if (!remedy.empty()) document.say(fmt::format("{:<17}  remedy: {}", "", remedy), analyze::Tone::faint);
+  }
+  document.add(std::move(table));
+  return document;
+}
+
+int examine(const Arguments& arguments) {
+  if (is_trial()) return act_as_trial();
+  if (!arguments.words.empty())
+    throw UserError("doctor takes no '" + arguments.words[0] + "'", "see 'perfint doctor --help'");
+  const analyze::RenderOptions rendering{.format = analyze::parse_format(arguments.value("--format", "text")),
+                                         .terminal = analyze::standard_output_terminal()};
+  std::vector<Diagnosis> diagnoses = check_by_trial();
+  diagnoses.insert(diagnoses.end(), {check_library_path(), check_output_folder(), check_counters(), check_gpu()});
+  analyze::render(document_of(diagnoses), rendering, std::cout, std::cerr);
+  return std::ranges::count(diagnoses, Health::broken, &Diagnosis::health) == 0 ? 0 : 1;
+}
+
+}  // namespace
+
+Command doctor_command() {
+  return {"doctor",
+          "",
+          "say what works on this machine, with a remedy for what does not; exit with 1 if a part is broken",
+          {{"--format", "FORMAT", "text, json, csv or markdown"}},
+          {"perfint doctor", "srun -n 1 perfint doctor --format json"},
+          examine};
+}
+
+}  // namespace perfint::cli

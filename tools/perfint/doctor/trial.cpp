@@ -1,0 +1,132 @@
+#include "trial.hpp"
+
+#include <dlfcn.h>
+
+#include <ctime>
+#include <iostream>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "checks.hpp"
+#include "collect/program.hpp"
+#include "common/install_tree.hpp"
+#include "interpose/mpi/abi.hpp"
+#include "scratch_folder.hpp"
+
+namespace perfint::cli {
+namespace {
+
+using TrialJson = nlohmann::json;
+
+/// Each name in the lib folder of the first `program` on PATH, and then wherever the dynamic linker looks.
+Words library_candidates(const char* program, const Words& names) {
+  Words candidates;
+  if (const Captured found = ScratchFolder().capture({"/bin/sh", "-c", "command -v $0", program}); found.succeeded) {
+    const std::filesystem::path prefix =
+        std::filesystem::canonical(groups::trimmed(found.out)).parent_path().parent_path();
+    for (const std::string& name : names) candidates.push_back(prefix / "lib" / name);
+  }
+  candidates.insert(candidates.end(), names.begin(), names.end());
+  return candidates;
+}
+
+std::string library_of(void* address) {
+  Dl_info place{};
+  return dladdr(address, &place) != 0 ? place.dli_fname : "";
+}
+
+/// Of the first library that can be loaded and has the routine; null if there is none.
+TrialJson try_libraries(const Words& candidates, const char* routine) {
+  for (const std::string& name : candidates) {
+    void* library = dlopen(name.c_str(), RTLD_LAZY | RTLD_LOCAL);
+    void* function = library != nullptr ? dlsym(library, routine) : nullptr;
+    if (function == nullptr) continue;
+    const auto is_defined = [&](const interpose::mpi::Abi& abi) { return dlsym(library, abi.defining_symbol); };
+    return {{"name", name},
+            {"is_intercepted", library_of(function).ends_with("libperfint.so")},
+            {"has_known_abi", std::ranges::any_of(interpose::mpi::known_abis, is_defined)}};
+  }
+  return nullptr;
+}
+
+Diagnosis judge_library(const std::string& part, const TrialJson& library) {
+  if (library.is_null()) {
+    return {part, Health::absent, "no shared " + part + " library is on the library path",
+            "load your " + part + " module first. A program that finds its own library is profiled all the same"};
+  }
+  const std::string name = library.at("name");
+  if (!library.at("is_intercepted")) {
+    return {part, Health::broken, "calls into " + name + " cannot be intercepted, so only samples show them",
+            "ask the administrator whether SELinux or a sandbox forbids mprotect on loaded libraries"};
+  }
+  if (part == "MPI" && !library.at("has_known_abi")) {
+    return {part, Health::limited, name + " has an unknown ABI, so calls are counted and timed, but not sized",
+            "use Open MPI, one of the MPICH family, or an MPI with the standard ABI"};
+  }
+  return {part, Health::works, "calls into " + name + " are intercepted"};
+}
+
+Diagnosis judge_samples(const TrialJson& report) {
+  const TrialJson& run = report.at("run");
+  if (run.at("samples") == 0) {
+    return {"sampling", Health::broken, "the trial got no sample, though calls are still counted",
+            "allow timer_create with CPU-time clocks in this container, and raise 'ulimit -i'"};
+  }
+  if (run.at("complete_stack_share") < 0.5) {
+    return {"sampling", Health::broken, "samples have no callers",
+            fmt::format("see that ldd finds libunwind for {}/lib/perfint/unwind.so", install_prefix().string())};
+  }
+  if (report.at("notes").dump().find("perf_event clock") != std::string::npos) {
+    return {"sampling", Health::limited, "stacks are sampled, at no more than the rate of the kernel's tick",
+            "for higher rates, allow perf_event_open: sysctl kernel.perf_event_paranoid=2"};
+  }
+  return {"sampling", Health::works, "stacks are sampled, also at rates above the kernel's tick"};
+}
+
+Diagnosis judge_trace(const std::filesystem::path& run_folder) {
+  const auto is_trace = [](const std::filesystem::path& file) { return file.extension() == ".h5"; };
+  if (std::ranges::any_of(std::filesystem::directory_iterator(run_folder), is_trace)) {
+    return {"recording", Health::works, "a trial run left a trace, and perf-analyze read it"};
+  }
+  return {"recording", Health::limited, "a trial run left a journal, which was not turned into HDF5",
+          fmt::format("see that {}/bin/perfint-pack --version runs", install_prefix().string())};
+}
+
+}  // namespace
+
+bool is_trial() { return std::getenv(collect::trial_variable) != nullptr; }
+
+int act_as_trial() {
+  while (std::clock() < CLOCKS_PER_SEC / 5) {
+    for (int round = 0; round < 100'000; ++round) asm volatile("");
+  }
+  const Words mpis{"libmpi.so.40", "libmpi.so.12", "libmpich.so.12", "libmpi_cray.so", "libmpi_abi.so", "libmpi.so"};
+  const Words blases{"libblas.so.3", "libflexiblas.so.3", "libopenblas.so.0",
+                     "libmkl_rt.so", "libblis.so",        "libarmpl.so"};
+  const TrialJson found{{"mpi", try_libraries(library_candidates("mpirun", mpis), "MPI_Send")},
+                        {"blas", try_libraries(blases, "dgemm_")}};
+  std::cout << found.dump(-1, ' ', false, TrialJson::error_handler_t::replace) << '\n';
+  return 0;
+}
+
+std::vector<Diagnosis> check_by_trial() {
+  const ScratchFolder scratch;
+  const std::filesystem::path prefix = install_prefix(), run_folder = scratch.path() / "trial";
+  const Captured trial = scratch.capture(
+      {"LD_PRELOAD=" + (prefix / "lib/libperfint.so").string(), "PERFINT_OUTPUT=" + scratch.path().string(),
+       "PERFINT_RUN=trial", "PERFINT_RATE=2000", "PERFINT_COUNTERS=", "PERFINT_QUIET=1",
+       collect::trial_variable + std::string("=1"), prefix / "bin/perfint", "doctor"});
+  const Captured analysis = scratch.capture({prefix / "bin/perf-analyze", "functions", run_folder, "--format", "json"});
+  if (!trial.succeeded || !analysis.succeeded) {
+    const Words errors = groups::split(trial.err + analysis.err + "it printed no error", "\n");
+    return {{"recording", Health::broken,
+             "a trial run failed, so sampling, MPI and BLAS are untried: " + errors.front(),
+             "install perfint anew, in a folder with no space or colon in its path"}};
+  }
+  const TrialJson libraries = TrialJson::parse(groups::split(trial.out, "\n").back());
+  return {judge_trace(run_folder), judge_samples(TrialJson::parse(analysis.out)),
+          judge_library("MPI", libraries.at("mpi")), judge_library("BLAS", libraries.at("blas"))};
+}
+
+}  // namespace perfint::cli
