@@ -34,8 +34,9 @@ MakeRank copied_ranks(int ranks, const std::filesystem::path& recorded) {
 
 void generate(const std::filesystem::path& folder, int ranks, const char* seconds_or_trace) {
   if (ranks < 1) throw UserError("RANKS must be a whole number from 1 up");
-  const MakeRank make_rank = std::filesystem::exists(seconds_or_trace) ? copied_ranks(ranks, seconds_or_trace)
-                                                                       : made_up_ranks(ranks, std::atoi(seconds_or_trace));
+  const MakeRank make_rank = std::filesystem::exists(seconds_or_trace)
+                                 ? copied_ranks(ranks, seconds_or_trace)
+                                 : made_up_ranks(ranks, std::atoi(seconds_or_trace));
   if (!std::filesystem::create_directories(folder)) throw UserError(folder.string() + " exists already");
   trace::WorkerPool pool(ranks, 0, [&](std::size_t rank, std::vector<std::byte>& /*answer*/) {
     trace::write_trace(make_rank(static_cast<int>(rank)), folder / fmt::format("rank-{}.h5", rank));
@@ -50,7 +51,8 @@ void generate(const std::filesystem::path& folder, int ranks, const char* second
 
 int main(int count, char** words) {
   try {
-    if (count < 3 || count > 4) throw perfint::UserError("usage: generate-run FOLDER RANKS [SECONDS (default 10) | TRACE to copy]");
+    if (count < 3 || count > 4)
+      throw perfint::UserError("usage: generate-run FOLDER RANKS [SECONDS (default 10) | TRACE to copy]");
     perfint::scale::generate(words[1], std::atoi(words[2]), count == 4 ? words[3] : "10");
   } catch (const std::exception& error) {
     std::fprintf(stderr, "generate-run: %s\n", error.what());

@@ -19,9 +19,9 @@ constexpr std::uint32_t mpi_sites = 120;
 
 /// Names are some 60 characters long, and a few run to several hundred, as templates make them.
 std::string mangled_name(std::mt19937_64& random) {
-  constexpr std::array words{"Mesh",   "Vector", "Matrix", "Element", "Operator", "Solver",  "Space",    "Dense",
-                             "Sparse", "Mult",   "Update", "Face",    "Assemble", "Kernel",  "Restrict", "Basis",
-                             "Eval",   "Hydro",  "Force",  "Mass",    "Gradient", "Exchange", "Group",   "Transform"};
+  constexpr std::array words{"Mesh",   "Vector", "Matrix", "Element", "Operator", "Solver",   "Space",    "Dense",
+                             "Sparse", "Mult",   "Update", "Face",    "Assemble", "Kernel",   "Restrict", "Basis",
+                             "Eval",   "Hydro",  "Force",  "Mass",    "Gradient", "Exchange", "Group",    "Transform"};
   const auto identifier = [&] {
     std::string name = words[random() % words.size()];
     name += words[random() % words.size()];

@@ -143,15 +143,17 @@ class RankRecorder {
     }
 
     const std::uint64_t collectives = calls[0].calls;
-    trace_.rows<trace::MpiCommunicator>().push_back({trace::world_communicator, static_cast<std::uint64_t>(ranks_), collectives});
+    trace_.rows<trace::MpiCommunicator>().push_back(
+        {trace::world_communicator, static_cast<std::uint64_t>(ranks_), collectives});
     const std::uint64_t one_in = std::bit_ceil(collectives / trace::MpiInstance::capacity + 1);
     std::mt19937_64 same_on_all_ranks(2);
     for (std::uint64_t first = 1; first + one_in <= collectives; first += one_in) {
       const std::uint64_t hash = same_on_all_ranks();
       const auto rarity = static_cast<std::uint8_t>(std::countr_zero(one_in) + std::countl_zero(hash));
-      trace_.rows<trace::MpiInstance>().push_back({trace::world_communicator, first + hash % one_in,
-                                                   calls[0].time_ns / collectives * (50 + random_() % 100) / 100 + random_() % 999,
-                                                   static_cast<std::uint32_t>(ranks_), 0, rarity, 0});
+      trace_.rows<trace::MpiInstance>().push_back(
+          {trace::world_communicator, first + hash % one_in,
+           calls[0].time_ns / collectives * (50 + random_() % 100) / 100 + random_() % 999,
+           static_cast<std::uint32_t>(ranks_), 0, rarity, 0});
     }
   }
 
@@ -163,7 +165,8 @@ class RankRecorder {
       if (step != 0) messages[((rank_ + step) % ranks_ + ranks_) % ranks_] += wall_ns_ / 100'000'000;
     }
     for (const auto& [peer, count] : messages) {
-      trace_.rows<trace::MpiPeer>().push_back({peer, trace::MpiDirection::sent, count, count * (64 + random_() % 8192)});
+      trace_.rows<trace::MpiPeer>().push_back(
+          {peer, trace::MpiDirection::sent, count, count * (64 + random_() % 8192)});
     }
     for (std::uint32_t bits = 4; bits < 20; ++bits) {
       for (const char* routine : {"MPI_Isend", "MPI_Irecv"}) {

@@ -32,7 +32,9 @@ std::size_t default_workers(std::size_t jobs) {
 }  // namespace
 
 WorkerPool::WorkerPool(std::size_t jobs, unsigned workers, Work work)
-    : jobs_(jobs), work_(std::move(work)), workers_(workers > 0 ? workers : default_workers(jobs)),
+    : jobs_(jobs),
+      work_(std::move(work)),
+      workers_(workers > 0 ? workers : default_workers(jobs)),
       slot_count_(workers_.size() * slots_per_worker),
       slots_(mmap(nullptr, slot_count_ * slot_bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0)) {
   if (slots_ == MAP_FAILED) throw std::bad_alloc();

@@ -20,7 +20,8 @@ inline void follow_indices(const trace::Trace& trace) {
     if (node.parent != trace::no_row && &trace.rows<trace::Node>()[node.parent] >= &node) std::abort();
     if (node.kind != trace::NodeKind::frame) continue;
     const trace::Location& location = trace.rows<trace::Location>()[node.location];
-    if (location.module != trace::no_row) letters = trace.text(trace.rows<trace::Module>()[location.module].path).size();
+    if (location.module != trace::no_row)
+      letters = trace.text(trace.rows<trace::Module>()[location.module].path).size();
   }
   static_cast<void>(letters);
 }

@@ -43,10 +43,14 @@ void add_journals(const std::filesystem::path& folder, int levels, std::vector<s
 
 const char* remark_on(JournalFate fate) {
   switch (fate) {
-    case JournalFate::still_running: return " (journal kept: its process may still be running)";
-    case JournalFate::damaged: return " (journal kept: it is damaged, and the trace ends where the damage begins)";
-    case JournalFate::not_removable: return " (the journal could not be removed)";
-    case JournalFate::removed: break;
+    case JournalFate::still_running:
+      return " (journal kept: its process may still be running)";
+    case JournalFate::damaged:
+      return " (journal kept: it is damaged, and the trace ends where the damage begins)";
+    case JournalFate::not_removable:
+      return " (the journal could not be removed)";
+    case JournalFate::removed:
+      break;
   }
   return "";
 }
@@ -84,15 +88,24 @@ bool pack_path(const std::filesystem::path& path, bool quiet) {
 }
 
 int run(int count, char** words) {
-  constexpr std::array<option, 4> options{
-      {{"at-exit", no_argument, nullptr, 'x'}, {"help", no_argument, nullptr, 'h'}, {"version", no_argument, nullptr, 'v'}}};
+  constexpr std::array<option, 4> options{{{"at-exit", no_argument, nullptr, 'x'},
+                                           {"help", no_argument, nullptr, 'h'},
+                                           {"version", no_argument, nullptr, 'v'}}};
   bool quiet = false;
   for (int letter = 0; (letter = getopt_long(count, words, "h", options.data(), nullptr)) != -1;) {
     switch (letter) {
-      case 'x': quiet = true; break;
-      case 'h': fmt::print("{}", usage); return 0;
-      case 'v': fmt::print("perfint-pack {}\n", version); return 0;
-      default: fmt::print(stderr, "  hint: perfint-pack --help lists the options\n"); return failed;
+      case 'x':
+        quiet = true;
+        break;
+      case 'h':
+        fmt::print("{}", usage);
+        return 0;
+      case 'v':
+        fmt::print("perfint-pack {}\n", version);
+        return 0;
+      default:
+        fmt::print(stderr, "  hint: perfint-pack --help lists the options\n");
+        return failed;
     }
   }
   std::vector<std::filesystem::path> paths(words + optind, words + count);

@@ -64,7 +64,8 @@ fs::path publish(trace::PendingFile& pending, const trace::Trace& trace, const f
   if (const int rank = trace.process().rank; rank >= 0) {
     fs::path rank_path = stem.parent_path() / fmt::format("rank-{}{}", rank, trace::trace_extension);
     if (take(rank_path)) {
-      if (fs::exists(path) && holds_same_process(path, trace) && path != rank_path) fs::remove(path);  // from before MPI_Init
+      if (fs::exists(path) && holds_same_process(path, trace) && path != rank_path)
+        fs::remove(path);  // from before MPI_Init
       return rank_path;
     }
   }

@@ -33,7 +33,8 @@ class Merger {
   /// A part may be empty, but the whole may not.
   void finish(bool is_whole) {
     if (is_whole && processes_ == 0) {
-      throw first_failure_.value_or(UserError("no trace is among those chosen", "see 'perf-analyze ranks' for what there is"));
+      throw first_failure_.value_or(
+          UserError("no trace is among those chosen", "see 'perf-analyze ranks' for what there is"));
     }
     writer_.finish();
     if (failures_ > most_notes) document_.note("left out: " + counted(failures_, "unusable file") + " in all");
@@ -83,7 +84,8 @@ class Merger {
 Document merge_traces(const RunFiles& run, const Request& request) {
   const std::filesystem::path whole = request.value("--output");
   if (whole.empty()) throw UserError("merge needs a file to write", "perf-analyze merge -o run.h5 " + run.name);
-  const MergeShare share = request.has("--part") ? MergeShare::parse(request.value("--part")) : MergeShare::from_launcher();
+  const MergeShare share =
+      request.has("--part") ? MergeShare::parse(request.value("--part")) : MergeShare::from_launcher();
   if (whole == "-" || std::filesystem::is_other(whole) || std::filesystem::is_directory(whole)) {
     throw UserError(fmt::format("cannot write {}: a merged trace must be an ordinary file", whole.string()));
   }

@@ -43,7 +43,8 @@ struct ModuleSource::State {
   void index_units() {
     Dwarf_CU* handle = nullptr;
     std::uint8_t type = 0;
-    for (Unit unit{}; dwarf_get_units(dwarf.get(), handle, &handle, nullptr, &type, &unit.skeleton, &unit.scopes) == 0;) {
+    for (Unit unit{};
+         dwarf_get_units(dwarf.get(), handle, &handle, nullptr, &type, &unit.skeleton, &unit.scopes) == 0;) {
       if (type != DW_UT_compile && type != DW_UT_skeleton) continue;
       if (type == DW_UT_compile || unit.scopes.addr == nullptr) unit.scopes = unit.skeleton;
       unit_code.add(unit.skeleton, units.size());

@@ -54,8 +54,8 @@ class SourceLibrary {
  public:
   ModuleSource& module(std::string_view path, std::string_view build_id);
 
-  /// Fills the trace's SourceFrame rows and sets lines_resolved_fact, unless it is set already. A missing or rebuilt module
-  /// adds a Note.
+  /// Fills the trace's SourceFrame rows and sets lines_resolved_fact, unless it is set already. A missing or rebuilt
+  /// module adds a Note.
   void add_source_frames(trace::Trace& trace);
 
  private:

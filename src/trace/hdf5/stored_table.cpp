@@ -36,7 +36,8 @@ StoredTable::StoredTable(hid_t group, const char* name, std::size_t row_limit)
   rows_ = check(H5Sget_simple_extent_npoints(space_));
   row_bytes_ = H5Tget_size(type_);
   const auto too_large = [&] { return Damage(fmt::format("table {} is impossibly large", name)); };
-  if (rows_ > row_limit || row_bytes_ == 0 || row_bytes_ > largest_block_bytes || rows_ * row_bytes_ > largest_table_bytes) {
+  if (rows_ > row_limit || row_bytes_ == 0 || row_bytes_ > largest_block_bytes ||
+      rows_ * row_bytes_ > largest_table_bytes) {
     throw too_large();
   }
   block_rows_ = std::min<hsize_t>(rows_, rows_per_chunk(row_bytes_));

@@ -69,14 +69,22 @@ class FileTable {
  private:
   static hid_t base_type(ColumnType type) {
     switch (type) {
-      case ColumnType::u8: return H5T_STD_U8LE;
-      case ColumnType::u16: return H5T_STD_U16LE;
-      case ColumnType::u32: return H5T_STD_U32LE;
-      case ColumnType::u64: return H5T_STD_U64LE;
-      case ColumnType::i32: return H5T_STD_I32LE;
-      case ColumnType::i64: return H5T_STD_I64LE;
-      case ColumnType::f64: return H5T_IEEE_F64LE;
-      case ColumnType::text: break;
+      case ColumnType::u8:
+        return H5T_STD_U8LE;
+      case ColumnType::u16:
+        return H5T_STD_U16LE;
+      case ColumnType::u32:
+        return H5T_STD_U32LE;
+      case ColumnType::u64:
+        return H5T_STD_U64LE;
+      case ColumnType::i32:
+        return H5T_STD_I32LE;
+      case ColumnType::i64:
+        return H5T_STD_I64LE;
+      case ColumnType::f64:
+        return H5T_IEEE_F64LE;
+      case ColumnType::text:
+        break;
     }
     return H5T_C_S1;
   }

@@ -14,8 +14,8 @@ constexpr const char* system_debug_folder = "/usr/lib/debug";
 
 std::unique_ptr<ElfFile> debug_file_by_build_id(const std::string& build_id) {
   if (build_id.size() < 3) return nullptr;
-  auto file =
-      ElfFile::open(fmt::format("{}/.build-id/{}/{}.debug", system_debug_folder, build_id.substr(0, 2), build_id.substr(2)));
+  auto file = ElfFile::open(
+      fmt::format("{}/.build-id/{}/{}.debug", system_debug_folder, build_id.substr(0, 2), build_id.substr(2)));
   return file && file->build_id() == build_id ? std::move(file) : nullptr;
 }
 

@@ -124,7 +124,8 @@ TEST(Journal, SizesThatTheRecordDoesNotBackAreDamage) {
            patch("notes", {{}, 4, 1, 0xffffffff, 2}, "12345678"),
            std::string("half a patch"),
        }) {
-    EXPECT_THAT(refusal(job.write("j", file_header + first_record + record(payload))), ::testing::HasSubstr("is damaged"));
+    EXPECT_THAT(refusal(job.write("j", file_header + first_record + record(payload))),
+                ::testing::HasSubstr("is damaged"));
   }
 }
 

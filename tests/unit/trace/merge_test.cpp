@@ -80,7 +80,8 @@ TEST_F(Merge, PartsFromEachLauncherMergeToTheSameResult) {
 }
 
 TEST_F(Merge, ABatchScriptIsNoLauncher) {
-  job.run({testing::built("bin/perf-analyze"), "merge", "run", "-o", "all.h5"}, {{"SLURM_PROCID", "0"}, {"SLURM_NTASKS", "4"}});
+  job.run({testing::built("bin/perf-analyze"), "merge", "run", "-o", "all.h5"},
+          {{"SLURM_PROCID", "0"}, {"SLURM_NTASKS", "4"}});
   EXPECT_EQ(processes_in("all.h5").size(), 5U);
 }
 

@@ -141,7 +141,8 @@ TEST_F(Pack, StockToolsReadTheTrace) {
               ::testing::AllOf(HasSubstr("\"step999\""), HasSubstr("\"MPI_Send\""), HasSubstr("DATASET \"samples\"")));
   for (const char* filter : {"NONE", "FLET", "GZIP=9"}) {
     job.run({"h5repack", "-f", filter, "-l", "nodes:CHUNK=7", run / "rank-0.h5", "repacked.h5"});
-    EXPECT_TRUE(contents(read_trace(job.folder() / "repacked.h5")) == contents(read_trace(run / "rank-0.h5"))) << filter;
+    EXPECT_TRUE(contents(read_trace(job.folder() / "repacked.h5")) == contents(read_trace(run / "rank-0.h5")))
+        << filter;
   }
   const Outcome example =
       job.run({"/usr/bin/python3", testing::source("share/examples/read_trace.py"), run / "rank-0.h5"});

@@ -15,7 +15,8 @@ using ::testing::ElementsAre;
 class Stream : public ::testing::TestWithParam<unsigned> {
  protected:
   Stream() {
-    for (const char* name : {"0.h5", "1.journal", "junk", "merged.h5", "6.h5", "7.h5"}) paths.push_back(job.folder() / name);
+    for (const char* name : {"0.h5", "1.journal", "junk", "merged.h5", "6.h5", "7.h5"})
+      paths.push_back(job.folder() / name);
     for (const int rank : {0, 6, 7}) write_trace(small_trace(rank, 8), job.folder() / (std::to_string(rank) + ".h5"));
     write_journal(small_trace(1, 8), paths[1]);
     job.write("junk", "junk");
