@@ -94,13 +94,14 @@ struct ModuleSource::State {
 
     std::vector<InlinedFrame> found;
     bool inner_is_borrowed = false;
-    for (auto function = functions.rbegin(); function != functions.rend(); ++function) {
-      const DieNames::Name& name = names.of(*function);
+    std::reverse(functions.begin(), functions.end());
+    for (Dwarf_Die& function : functions) {
+      const DieNames::Name& name = names.of(function);
       frame.function = trace::bounded_function_name(name.text);
       // A lambda that is inlined straight into its holder is just some lines of that function.
       if (!inner_is_borrowed || found.back().function != frame.function) found.push_back(frame);
       inner_is_borrowed = name.borrowed;
-      frame = place_of_call(unit, *function);
+      frame = place_of_call(unit, function);
     }
     return found;
   }

@@ -60,8 +60,8 @@ TEST(FunctionNames, AgreeWithObjdumpOnEveryCallTargetAndStub) {
     std::istringstream listing(job.run({"objdump", "-d", testing::program(library)}).out);
     std::size_t compared = 0;
     for (std::string line; std::getline(listing, line);) {
-      if (!line.ends_with("@plt>:") && !(line.ends_with(">:") && line.find("<_ZN8geometry") != std::string::npos))
-        continue;
+      const bool starts_function = line.ends_with(">:") && line.find("<_ZN8geometry") != std::string::npos;
+      if (!starts_function && !line.ends_with("@plt>:")) continue;
       if (line.find("-0x") != std::string::npos) continue;
       const auto location = std::find_if(locations.begin(), locations.end(), [&](const Location& row) {
         return row.address == std::stoull(line, nullptr, 16) + 1;
