@@ -33,9 +33,9 @@ double variance_of(const double* values, int count) {
 
 void define_likwid_grammar(mu::Parser& parser) {
   using Unary = double (*)(double);
-  const std::pair<const char*, Unary> functions[] = {{"floor", std::floor}, {"ceil", std::ceil},   {"cbrt", std::cbrt},
-                                                     {"log", std::log},     {"arcsin", std::asin}, {"arccos", std::acos},
-                                                     {"arctan", std::atan}};
+  const std::pair<const char*, Unary> functions[] = {
+      {"floor", std::floor}, {"ceil", std::ceil},   {"cbrt", std::cbrt},  {"log", std::log},
+      {"arcsin", std::asin}, {"arccos", std::acos}, {"arctan", std::atan}};
   for (const auto& [name, function] : functions) parser.DefineFun(name, function);
   parser.DefineFun("mean", mean_of);
   parser.DefineFun("median", median_of);
@@ -67,8 +67,8 @@ std::size_t variable_at(std::string_view text, std::span<const std::string> vari
 /// The length of the number or name that `text` starts with.
 std::size_t word_length(std::string_view text) {
   const bool is_number = std::isdigit(static_cast<unsigned char>(text[0])) != 0 || text[0] == '.';
-  const auto* end = std::find_if_not(text.begin(), text.end(),
-                                     [&](char letter) { return is_name_letter(letter) || (is_number && letter == '.'); });
+  const auto* end = std::find_if_not(
+      text.begin(), text.end(), [&](char letter) { return is_name_letter(letter) || (is_number && letter == '.'); });
   return static_cast<std::size_t>(end - text.begin());
 }
 
@@ -107,9 +107,11 @@ Formula::Formula(std::string_view text, std::span<const std::string> variables)
     parser.SetExpr(shape_);
     parser.Eval();
   } catch (const mu::ParserError& error) {
-    const bool lacks_parenthesis = error.GetCode() == mu::ecMISSING_PARENS || error.GetCode() == mu::ecUNEXPECTED_PARENS;
-    throw UserError(fmt::format("{} is no formula: {}", text,
-                                lacks_parenthesis ? "its parentheses do not match" : "an operand or operator is amiss"));
+    const bool lacks_parenthesis =
+        error.GetCode() == mu::ecMISSING_PARENS || error.GetCode() == mu::ecUNEXPECTED_PARENS;
+    throw UserError(
+        fmt::format("{} is no formula: {}", text,
+                    lacks_parenthesis ? "its parentheses do not match" : "an operand or operator is amiss"));
   }
   if (parser.GetNumResults() != 1) throw UserError(fmt::format("{} has a comma; write decimals with a point", text));
 }

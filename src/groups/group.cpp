@@ -78,7 +78,9 @@ class GroupParser {
 
   void take_event(const std::vector<std::string>& words) {
     if (words.size() != 2) fail("a line of EVENTSET is a counter and an event, such as PMC0 instructions");
-    const auto has_counter = [&](const Group::Event& event) { return upper_case(event.counter) == upper_case(words[0]); };
+    const auto has_counter = [&](const Group::Event& event) {
+      return upper_case(event.counter) == upper_case(words[0]);
+    };
     if (std::ranges::any_of(group_.events, has_counter)) fail(fmt::format("counter {} is used twice", words[0]));
     group_.events.push_back({words[0], words[1]});
   }
@@ -89,8 +91,8 @@ class GroupParser {
     while (first > 0 && are_joined(words[first - 1], words[first])) --first;
     if (first == 0) fail("a line of METRICS is a name and then a formula, such as CPI PMC1/PMC0");
     const auto formula = words.begin() + first;
-    group_.metrics.push_back({fmt::to_string(fmt::join(words.begin(), formula, " ")),
-                              fmt::to_string(fmt::join(formula, words.end(), ""))});
+    group_.metrics.push_back(
+        {fmt::to_string(fmt::join(words.begin(), formula, " ")), fmt::to_string(fmt::join(formula, words.end(), ""))});
     metric_lines_.push_back(line_);
   }
 

@@ -17,7 +17,14 @@ namespace perfint::groups {
 namespace {
 
 constexpr const char* processors_file = "processors.txt";
-enum ProcessorColumn { label_column, family_column, vendor_column, cpu_family_column, models_column, processor_columns };
+enum ProcessorColumn {
+  label_column,
+  family_column,
+  vendor_column,
+  cpu_family_column,
+  models_column,
+  processor_columns
+};
 
 long number_in(const std::string& text) { return std::strtol(text.c_str(), nullptr, 0); }
 
@@ -58,7 +65,8 @@ std::optional<double> nominal_clock_hz() {
   const auto start = paired_reading();
   usleep(1000);
   const auto end = paired_reading();
-  return static_cast<double>(end.second - start.second) / std::chrono::duration<double>(end.first - start.first).count();
+  return static_cast<double>(end.second - start.second) /
+         std::chrono::duration<double>(end.first - start.first).count();
 #else
   const auto khz = number_in_file("/sys/devices/system/cpu/cpu0/cpufreq/cpuinfo_max_freq");
   return khz ? std::optional(*khz * 1e3) : std::nullopt;

@@ -1,8 +1,17 @@
 #pragma once
 
+#include <linux/perf_event.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 
 #include "check.h"
+
+// Some containers and kernels refuse perf_event_open altogether.
+static inline int can_count_page_faults(void) {
+  struct perf_event_attr event = {
+      .type = PERF_TYPE_SOFTWARE, .size = sizeof event, .config = PERF_COUNT_SW_PAGE_FAULTS, .exclude_kernel = 1};
+  return close((int)syscall(SYS_perf_event_open, &event, 0L, -1L, -1L, 0L)) == 0;
+}
 
 // Makes exactly so many page faults, in the calling function.
 static inline __attribute__((always_inline)) void touch_pages(long pages) {

@@ -70,7 +70,9 @@ analyze::Table groups_table(const groups::Catalog& catalog, Reasons& reasons) {
     const bool is_whole = missing == events.end();
     // A filler that is always zero does not make a group partly countable.
     const auto fillers = std::ranges::count(plan.definitions, "0", &groups::Definition::formula);
-    const std::string countable = is_whole ? "yes" : std::ranges::count_if(events, is_countable) > fillers ? "partly" : "no";
+    const std::string countable = is_whole                                                ? "yes"
+                                  : std::ranges::count_if(events, is_countable) > fillers ? "partly"
+                                                                                          : "no";
     table.add_row({file.name, countable, is_whole ? countable : countable + " " + reasons.mark(missing->value.reason),
                    file.origin, summary_of(file), is_whole ? Cell() : Cell(missing->value.reason), file.path.string()});
   }
@@ -124,7 +126,8 @@ int show_groups(const Arguments& arguments) {
   analyze::Document document;
   Reasons reasons;
   document.add(analyze::Scalar{"processor", "Processor", catalog.processor().label});
-  if (arguments.has("--processor")) document.note("whether an event is countable was tried on this machine's processor");
+  if (arguments.has("--processor"))
+    document.note("whether an event is countable was tried on this machine's processor");
   std::string list;
   for (const std::string& name : arguments.words.empty() ? groups::generic_event_names() : arguments.words) {
     list += name + ",";

@@ -34,7 +34,8 @@ bool is_linked_statically(const std::filesystem::path& program) {
   std::ifstream file(program, std::ios::binary);
   Elf64_Ehdr header{};
   file.read(reinterpret_cast<char*>(&header), sizeof header);
-  if (!file || std::memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 || header.e_ident[EI_CLASS] != ELFCLASS64) return false;
+  if (!file || std::memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 || header.e_ident[EI_CLASS] != ELFCLASS64)
+    return false;
   file.seekg(static_cast<std::streamoff>(header.e_phoff));
   for (unsigned index = 0; index < header.e_phnum; ++index) {
     Elf64_Phdr segment{};
@@ -44,7 +45,7 @@ bool is_linked_statically(const std::filesystem::path& program) {
 }
 
 bool gains_privileges(const std::filesystem::path& program) {
-  struct stat file {};
+  struct stat file{};
   if (stat(program.c_str(), &file) != 0) return false;
   const bool has_capabilities = getuid() != 0 && getxattr(program.c_str(), "security.capability", nullptr, 0) > 0;
   return has_capabilities || ((file.st_mode & S_ISUID) != 0 && file.st_uid != getuid()) ||

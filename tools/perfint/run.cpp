@@ -43,7 +43,8 @@ void check_options(const Arguments& arguments) {
   unsigned rate_hz = 0;
   const auto [end, error] = std::from_chars(rate.data(), rate.data() + rate.size(), rate_hz);
   if (error != std::errc() || end != rate.data() + rate.size() || rate_hz > variables::highest_rate_hz) {
-    throw UserError(fmt::format("--rate takes a whole number from 0 to {}, not '{}'", variables::highest_rate_hz, rate));
+    throw UserError(
+        fmt::format("--rate takes a whole number from 0 to {}, not '{}'", variables::highest_rate_hz, rate));
   }
   const std::string timeline = groups::upper_case(arguments.value("--timeline", "buckets"));
   if (timeline != "BUCKETS" && timeline != "CALLS") {
@@ -81,7 +82,8 @@ std::filesystem::path output_folder() { return variable_or(variables::output.nam
 std::filesystem::path name_run() {
   std::array<char, HOST_NAME_MAX + 1> host{};
   gethostname(host.data(), host.size() - 1);
-  const std::string fresh = fmt::format("{:%Y%m%d-%H%M%S}-{}-{}", fmt::gmtime(std::time(nullptr)), host.data(), getpid());
+  const std::string fresh =
+      fmt::format("{:%Y%m%d-%H%M%S}-{}-{}", fmt::gmtime(std::time(nullptr)), host.data(), getpid());
   set_variable(variables::run, variable_or(variables::run, fresh));
   return output_folder() / variable_or(variables::run);
 }
@@ -124,7 +126,8 @@ void show_report(const std::string& report, const std::filesystem::path& folder)
     break;
   }
   if (arguments.has("--summary")) show_report("counters", folder);
-  if (!is_quiet && std::filesystem::exists(folder)) tell("for the report, run: perf-analyze counters " + folder.string());
+  if (!is_quiet && std::filesystem::exists(folder))
+    tell("for the report, run: perf-analyze counters " + folder.string());
   end_like(ending);
 }
 

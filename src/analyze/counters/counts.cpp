@@ -54,7 +54,13 @@ std::set<std::filesystem::path> further_runs(const Profile& profile) {
 
 }  // namespace
 
+void Counts::note_if(bool holds, const char* note) {
+  if (holds && std::ranges::count(notes_, note) == 0) notes_.emplace_back(note);
+}
+
 bool Counts::accepts(const ChosenTrace& chosen) {
+  note_if(chosen.trace().process().paused_ns > 0,
+          "a pause by MPI_Pcontrol stops neither the counters nor the time of a region that is open");
   std::vector<groups::Definition> definitions = definitions_in(chosen.trace());
   const auto& counters = chosen.trace().rows<trace::Counter>();
   if (definitions_.empty()) {
@@ -63,9 +69,9 @@ bool Counts::accepts(const ChosenTrace& chosen) {
     for (const trace::Counter& counter : counters) is_hardware_.push_back(counter.type != perf_software_type);
     return !definitions_.empty();
   }
-  if (std::ranges::equal(definitions, definitions_, mean_the_same) && counters.size() == is_hardware_.size()) return true;
-  notes_.emplace_back("some processes counted other events than the first, and are left out; choose them with --rank");
-  notes_.erase(std::unique(notes_.begin(), notes_.end()), notes_.end());
+  if (std::ranges::equal(definitions, definitions_, mean_the_same) && counters.size() == is_hardware_.size())
+    return true;
+  note_if(true, "some processes counted other events than the first, and are left out; choose them with --rank");
   return false;
 }
 
@@ -141,9 +147,10 @@ ResultsByScope results_of_all_groups(const Profile& profile, const Needs& needs,
     }
   }
   if (!folders.empty()) {
-    document.note(fmt::format("the groups were counted in {} runs: each metric uses its own run's time, and all else "
-                              "is of the first run",
-                              folders.size() + 1));
+    document.note(
+        fmt::format("the groups were counted in {} runs: each metric uses its own run's time, and all else "
+                    "is of the first run",
+                    folders.size() + 1));
   }
   return all;
 }

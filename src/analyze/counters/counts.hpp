@@ -49,10 +49,13 @@ class Counts : public Aggregate {
   void add_process(const ChosenTrace& chosen, const Scope& process, const SumsByThread& threads,
                    const std::map<std::uint32_t, double>& thread_s, double elapsed_s, bool with_details);
 
+  /// Keeps each note once.
+  void note_if(bool holds, const char* note);
+
   std::map<Scope, Counted> scopes_;
-  std::vector<std::string> notes_;
 
  private:
+  std::vector<std::string> notes_;
   std::vector<groups::Definition> definitions_;
   std::vector<bool> is_hardware_;
   std::map<std::size_t, std::size_t> unranked_processes_;

@@ -13,8 +13,8 @@ CountSums no_sampled_counts(const trace::Trace& trace) {
   for (const auto& [thread, of_thread] : thread_sums(trace)) add_sums(sums, of_thread);
   for (std::size_t counter = 0; counter < sums.size(); ++counter) {
     sums[counter].count = 0;
-    const bool comes_with_samples =
-        counter < trace::BucketCount::most_counters && trace.text(trace.rows<trace::Counter>()[counter].backend) != "PAPI";
+    const bool comes_with_samples = counter < trace::BucketCount::most_counters &&
+                                    trace.text(trace.rows<trace::Counter>()[counter].backend) != "PAPI";
     if (!comes_with_samples) sums[counter].enabled_ns = sums[counter].running_ns = 0;
   }
   return sums;
@@ -62,7 +62,8 @@ void RunCounts::add_functions(const ChosenTrace& chosen, const CountSums& none_y
     functions.try_emplace(name, Counted{none_yet}).first->second.sums[row.counter].count += row.value;
   }
   for (const TimeSample& sample : chosen.samples()) {
-    const auto function = sample.blocked || sample.node == no_id ? functions.end() : functions.find(name_of(sample.node));
+    const auto function =
+        sample.blocked || sample.node == no_id ? functions.end() : functions.find(name_of(sample.node));
     if (function != functions.end()) function->second.time_s = function->second.time_s.value_or(0) + sample.seconds;
   }
   for (const auto& [name, counted] : functions) {
@@ -87,7 +88,8 @@ void RunCounts::add_buckets(const ChosenTrace& chosen, const CountSums& none_yet
 void RunCounts::finish(const Profile& profile) {
   // Processes that ran for longer have wider buckets.
   std::map<Scope, Counted> widened;
-  for (auto bucket = scopes_.lower_bound({Scope::Level::bucket}); bucket != scopes_.end(); bucket = scopes_.erase(bucket)) {
+  for (auto bucket = scopes_.lower_bound({Scope::Level::bucket}); bucket != scopes_.end();
+       bucket = scopes_.erase(bucket)) {
     const std::uint64_t start_ns = bucket->first.number / bucket_ns_ * bucket_ns_;
     Counted& wide = widened[{.level = Scope::Level::bucket, .number = start_ns}];
     add_sums(wide.sums, bucket->second.sums);

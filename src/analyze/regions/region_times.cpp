@@ -12,7 +12,8 @@ namespace {
 double longest_chain_s(const trace::Trace& trace, const std::map<std::uint32_t, double>& thread_s) {
   const auto& threads = trace.rows<trace::Thread>();
   std::multimap<std::uint64_t, std::uint32_t> by_end;
-  for (const auto& [thread, time_s] : thread_s) by_end.emplace(threads[thread].start_ns + threads[thread].wall_ns, thread);
+  for (const auto& [thread, time_s] : thread_s)
+    by_end.emplace(threads[thread].start_ns + threads[thread].wall_ns, thread);
   std::map<std::uint64_t, double> best_until{{0, 0}};
   for (const auto& [end_ns, thread] : by_end) {
     const double own_s = thread_s.at(thread) / std::max(threads[thread].threads, 1U);
@@ -33,7 +34,8 @@ void add_time_in_libraries(const ChosenTrace& chosen, std::map<std::uint32_t, Re
   for (const trace::MpiCall& row : trace.rows<trace::MpiCall>()) {
     if (chosen.has_thread(row.thread)) add(row.context, &RegionInProcess::mpi_s, row.time_ns);
   }
-  for (const trace::BlasCall& row : trace.rows<trace::BlasCall>()) add(row.context, &RegionInProcess::blas_s, row.time_ns);
+  for (const trace::BlasCall& row : trace.rows<trace::BlasCall>())
+    add(row.context, &RegionInProcess::blas_s, row.time_ns);
   for (const trace::OpenCall& row : trace.rows<trace::OpenCall>()) {
     if (row.start_ns >= trace.process().wall_ns || !chosen.has_thread(row.thread)) continue;
     add(row.context, row.family == trace::Family::mpi ? &RegionInProcess::mpi_s : &RegionInProcess::blas_s,

@@ -53,10 +53,6 @@ void RegionTotals::add(const ChosenTrace& chosen) {
 
 void RegionTotals::add_notes(const ChosenTrace& chosen) {
   const trace::Trace& trace = chosen.trace();
-  const auto note_if = [&](bool holds, const char* note) {
-    if (holds && std::ranges::count(notes_, note) == 0) notes_.emplace_back(note);
-  };
-  note_if(trace.process().paused_ns > 0, "a region that was open across a pause by MPI_Pcontrol includes the pause");
   note_if(std::ranges::count(trace.rows<trace::RegionTime>(), trace::no_row, &trace::RegionTime::thread) > 0,
           "there were too many regions and threads to keep each pair apart, so elapsed times may be too short");
   note_if(std::ranges::count(trace.rows<trace::MpiCall>(), trace::no_row, &trace::MpiCall::site) > 0,

@@ -32,8 +32,6 @@ inline std::vector<Cell> wide_count_cells(const groups::Results& results) {
   return {map_of(results.metrics, true), map_of(results.events, true)};
 }
 
-inline bool has_a_number(const groups::Results& results) {
-  return !map_of(results.events, true).empty();
-}
+inline bool has_a_number(const groups::Results& results) { return !map_of(results.events, true).empty(); }
 
 }  // namespace perfint::analyze

@@ -19,9 +19,9 @@ std::vector<Column> value_columns(bool of_events) {
 
 void add_value_rows(Table& table, const std::vector<Cell>& first_cells, const std::vector<groups::Result>& results) {
   for (const auto& [group, name, value] : results) {
-    table.add_row(followed_by(first_cells, {name, value.number, groups::status_name(value.status),
-                                            value.reason.empty() ? Cell() : Cell(value.reason),
-                                            group.empty() ? Cell() : Cell(group)}));
+    table.add_row(followed_by(
+        first_cells, {name, value.number, groups::status_name(value.status),
+                      value.reason.empty() ? Cell() : Cell(value.reason), group.empty() ? Cell() : Cell(group)}));
   }
 }
 
@@ -68,7 +68,8 @@ void add_breakdown(const Breakdown& breakdown, const ResultsByScope& all, const 
     std::ranges::stable_sort(scopes, std::greater(), first_count);
   }
   Table events{"counters_by_" + breakdown.by, "", followed_by(breakdown.columns, value_columns(true)), Show::data_only};
-  Table metrics{"metrics_by_" + breakdown.by, "", followed_by(breakdown.columns, value_columns(false)), Show::data_only};
+  Table metrics{"metrics_by_" + breakdown.by, "", followed_by(breakdown.columns, value_columns(false)),
+                Show::data_only};
   Table wide{"by_" + breakdown.by, "By " + breakdown.by, followed_by(breakdown.columns, wide_count_columns()),
              Show::people_only};
   wide.default_top = breakdown.level == Scope::Level::bucket ? 0 : 10;
@@ -79,7 +80,8 @@ void add_breakdown(const Breakdown& breakdown, const ResultsByScope& all, const 
     if (has_a_number(entry->second)) wide.add_row(followed_by(cells, wide_count_cells(entry->second)));
   }
   if (breakdown.level == Scope::Level::function) wide.title += ", estimated from samples";
-  if (is_for_people && wide.rows.size() > (breakdown.level < Scope::Level::function ? 1 : 0)) document.add(std::move(wide));
+  if (is_for_people && wide.rows.size() > (breakdown.level < Scope::Level::function ? 1 : 0))
+    document.add(std::move(wide));
   document.add(std::move(events));
   document.add(std::move(metrics));
 }
@@ -90,7 +92,8 @@ Document counters_document(const Profile& profile, const Request& request) {
   const groups::Results& whole = all[Scope{}];
   Table events = whole_table(whole, true);
   events.if_empty = "Nothing was counted. Name events or groups in PERFINT_COUNTERS; `perfint groups` lists them.";
-  if (whole.events.empty()) document.note("nothing was counted: PERFINT_COUNTERS was none, or the filters match nothing");
+  if (whole.events.empty())
+    document.note("nothing was counted: PERFINT_COUNTERS was none, or the filters match nothing");
   document.add(std::move(events));
   document.add(whole_table(whole, false));
   note_reasons({&whole}, document);
@@ -128,7 +131,8 @@ Document counters_section(const Profile& profile, const Request& /*request*/) {
   std::vector<std::string> phrases;
   for (const auto& [group, name, value] : map_of(whole.metrics, true).empty() ? whole.events : whole.metrics) {
     if (!value.number) continue;
-    const std::string status = value.status == groups::Status::counted ? "" : fmt::format(" ({})", status_name(value.status));
+    const std::string status =
+        value.status == groups::Status::counted ? "" : fmt::format(" ({})", status_name(value.status));
     phrases.push_back(fmt::format("{} {}{}", name, to_text(value.number, Unit::number), status));
   }
   if (!phrases.empty()) document.say("Counters: " + listed(phrases, 4) + ".");

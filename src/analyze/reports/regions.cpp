@@ -13,7 +13,8 @@ namespace {
 constexpr double brief_call_s = 50e-6;
 
 Cell marker_name(trace::Marker marker) {
-  constexpr std::array names{"overflow", "perfint", "LIKWID", "Caliper", "Kokkos", "Kokkos kernel", "NVTX", "LIKWID GPU"};
+  constexpr std::array names{"overflow", "perfint",       "LIKWID", "Caliper",
+                             "Kokkos",   "Kokkos kernel", "NVTX",   "LIKWID GPU"};
   const auto index = static_cast<std::size_t>(marker);
   return index < names.size() ? Cell(names[index]) : Cell();
 }
@@ -33,7 +34,8 @@ Table regions_table(const Profile& profile, const RegionTotals& regions, const R
   using Total = RegionTotals::Total;
   const Show if_parallel = show_if([](const Total& total) { return total.threads > 1; });
   const Show if_ranks = show_if([](const Total& total) { return total.process_s.count > 1; }, Show::if_room);
-  const Show if_threads = show_if([](const Total& total) { return total.threads > total.process_s.count; }, Show::if_room);
+  const Show if_threads =
+      show_if([](const Total& total) { return total.threads > total.process_s.count; }, Show::if_room);
   Table table{"regions",
               "Regions, with all that is inside them",
               {{"region", "Region", Unit::function},
@@ -67,11 +69,26 @@ Table regions_table(const Profile& profile, const RegionTotals& regions, const R
       if (result.value.number && result.value.status != groups::Status::counted) estimated.push_back(result.name);
     }
     const RegionTotals::Spread& ranks = total.process_s;
-    table.add_row({name, total.calls, ranks.most, ratio(ranks.most, profile.run().wall_s), total.time_s, total.threads,
-                   total.mpi_s, total.blas_s, share_of(total.mpi_s), share_of(total.blas_s), ranks.count, ranks.least,
-                   ratio(ranks.sum, ranks.count), total.slowest_rank >= 0 ? Cell(total.slowest_rank) : Cell(),
-                   total.thread_s.least, total.thread_s.count > 0 ? Cell(total.thread_s.most) : Cell(),
-                   marker_name(total.marker), map_of(results.events), map_of(results.metrics), estimated});
+    table.add_row({name,
+                   total.calls,
+                   ranks.most,
+                   ratio(ranks.most, profile.run().wall_s),
+                   total.time_s,
+                   total.threads,
+                   total.mpi_s,
+                   total.blas_s,
+                   share_of(total.mpi_s),
+                   share_of(total.blas_s),
+                   ranks.count,
+                   ranks.least,
+                   ratio(ranks.sum, ranks.count),
+                   total.slowest_rank >= 0 ? Cell(total.slowest_rank) : Cell(),
+                   total.thread_s.least,
+                   total.thread_s.count > 0 ? Cell(total.thread_s.most) : Cell(),
+                   marker_name(total.marker),
+                   map_of(results.events),
+                   map_of(results.metrics),
+                   estimated});
   }
   table.sort_by_falling("elapsed_s");
   return table;
@@ -133,10 +150,13 @@ Document document_of_regions(const Profile& profile, const Request& request) {
   }
   note_reasons(results, document);
   if (!brief.empty()) {
-    document.note(fmt::format("the calls of {} are so short that reading the counters, which takes a microsecond or "
-                              "two, may distort their counts and metrics", listed(brief)));
+    document.note(
+        fmt::format("the calls of {} are so short that reading the counters, which takes a microsecond or "
+                    "two, may distort their counts and metrics",
+                    listed(brief)));
   }
-  if (!reset.empty()) document.note(fmt::format("the MPI and BLAS time of {} includes calls made before a reset", listed(reset)));
+  if (!reset.empty())
+    document.note(fmt::format("the MPI and BLAS time of {} includes calls made before a reset", listed(reset)));
   return document;
 }
 

@@ -31,7 +31,9 @@ class IdMap {
 
  private:
   static constexpr std::size_t places = 2 * Ids;
-  static std::size_t first_place(std::uint64_t key) noexcept { return key * 0x9e3779b97f4a7c15 >> (64 - std::countr_zero(places)); }
+  static std::size_t first_place(std::uint64_t key) noexcept {
+    return key * 0x9e3779b97f4a7c15 >> (64 - std::countr_zero(places));
+  }
 
   std::array<std::atomic<std::uint16_t>, places> numbers_{};  ///< ids counted from 1
   std::array<std::uint64_t, Ids> keys_{};

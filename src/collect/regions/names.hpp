@@ -26,13 +26,14 @@ extern constinit IdMap<trace::Context::capacity> context_ids;
   };
   // Each 16 bytes make one wide product, and no product waits for another.
   const auto mix = [](std::uint64_t one, std::uint64_t other, std::uint64_t place) {
-    const auto product = static_cast<unsigned __int128>(one ^ 0x9e3779b97f4a7c15) *
-                         (other ^ (place + 1) * 0xd1342543de82ef95);
+    const auto product =
+        static_cast<unsigned __int128>(one ^ 0x9e3779b97f4a7c15) * (other ^ (place + 1) * 0xd1342543de82ef95);
     return static_cast<std::uint64_t>(product ^ product >> 64);
   };
   if (size > 16) {
     std::uint64_t key = mix(load(std::uint64_t{}, size - 16), load(std::uint64_t{}, size - 8), size);
-    for (std::size_t at = 0; at + 16 < size; at += 16) key += mix(load(std::uint64_t{}, at), load(std::uint64_t{}, at + 8), at);
+    for (std::size_t at = 0; at + 16 < size; at += 16)
+      key += mix(load(std::uint64_t{}, at), load(std::uint64_t{}, at + 8), at);
     return key;
   }
   if (size >= 8) return mix(load(std::uint64_t{}, 0), load(std::uint64_t{}, size - 8), size);

@@ -107,7 +107,8 @@ void add_calls(ThreadRegions::Totals& totals, std::int64_t calls) noexcept {
 }
 
 ThreadRegions::Pushed pushed_by(trace::Marker marker, const void* owner) noexcept {
-  return {0, static_cast<std::uint16_t>(marker), static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(owner)), 1};
+  return {0, static_cast<std::uint16_t>(marker), static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(owner)),
+          1};
 }
 
 bool on_one_stack(const ThreadRegions::Pushed& one, const ThreadRegions::Pushed& other) noexcept {

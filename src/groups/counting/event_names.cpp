@@ -13,8 +13,12 @@ struct GenericEvent {
   const char* preset = "";  ///< that it stands in for, where PAPI has none for the processor
 };
 
-constexpr collect::Encoding hardware_event(std::uint64_t config) { return {.type = PERF_TYPE_HARDWARE, .config = config}; }
-constexpr collect::Encoding software_event(std::uint64_t config) { return {.type = PERF_TYPE_SOFTWARE, .config = config}; }
+constexpr collect::Encoding hardware_event(std::uint64_t config) {
+  return {.type = PERF_TYPE_HARDWARE, .config = config};
+}
+constexpr collect::Encoding software_event(std::uint64_t config) {
+  return {.type = PERF_TYPE_SOFTWARE, .config = config};
+}
 
 constexpr GenericEvent generic_events[] = {
     {"cycles", hardware_event(PERF_COUNT_HW_CPU_CYCLES), "PAPI_TOT_CYC"},

@@ -108,7 +108,8 @@ class Planner {
       event.reason = group.needs_smt_off && smt_is_on() ? "the group needs SMT to be off" : obstacle_of(line.counter);
       if (event.reason.empty() && !resolve(event)) {
         event.reason = fmt::format("{} has no encoding for this processor; give it a line in aliases.txt", line.event);
-        if (can_be_mended) plan_.mistakes.push_back(fmt::format("group {}: {}", group.name, unknown_name_reason(line.event)));
+        if (can_be_mended)
+          plan_.mistakes.push_back(fmt::format("group {}: {}", group.name, unknown_name_reason(line.event)));
       }
       define(event);
     }

@@ -26,7 +26,8 @@ std::optional<EventRecipe> native_recipe(const std::string& name) {
   if (error == PFM_SUCCESS) error = pfm_get_os_event_encoding(name.c_str(), PFM_PLM3, PFM_OS_PERF_EVENT, &request);
   if (error == PFM_ERR_NOTFOUND) return std::nullopt;
   if (error != PFM_SUCCESS) {
-    return EventRecipe{.reason = fmt::format("libpfm refused {}: {}; {}", name, pfm_strerror(error), where_events_are_listed())};
+    return EventRecipe{
+        .reason = fmt::format("libpfm refused {}: {}; {}", name, pfm_strerror(error), where_events_are_listed())};
   }
   const collect::Encoding encoding{.type = attributes.type,
                                    .config = attributes.config,
@@ -74,10 +75,12 @@ std::optional<EventRecipe> preset_recipe(const std::string& name) {
   PAPI_event_info_t preset{};
   if (PAPI_event_name_to_code(name.c_str(), &code) != PAPI_OK) return std::nullopt;
   if (PAPI_get_event_info(code, &preset) != PAPI_OK || preset.count == 0) {
-    return EventRecipe{.reason = "PAPI does not define this preset for the processor; see `papi_avail`, or use a group"};
+    return EventRecipe{.reason =
+                           "PAPI does not define this preset for the processor; see `papi_avail`, or use a group"};
   }
   EventRecipe recipe{.formula = preset_formula(preset)};
-  if (recipe.formula.empty()) return EventRecipe{.reason = "this preset is a rate; count the events that it is made of"};
+  if (recipe.formula.empty())
+    return EventRecipe{.reason = "this preset is a rate; count the events that it is made of"};
   for (unsigned term = 0; term < preset.count; ++term) {
     const std::optional<EventRecipe> native = native_recipe(preset.name[term]);
     if (!native || native->counters.empty()) {

@@ -40,7 +40,8 @@ bool is_caliper_loop(arch::Call& call) {
 
 void caliper_begin_string(arch::Call& call, const Slot& slot) {
   forward_marker(call, slot);
-  if (is_caliper_loop(call)) collect::push_region(collect::c_name(call.argument<const char*>(1)), trace::Marker::caliper);
+  if (is_caliper_loop(call))
+    collect::push_region(collect::c_name(call.argument<const char*>(1)), trace::Marker::caliper);
 }
 
 void caliper_end_attribute(arch::Call& call, const Slot& slot) {

@@ -39,9 +39,10 @@ void notice_kokkos_tool(const Library& library) {
   std::size_t defined = 0;
   for (const MarkerSymbol& callback : kokkos_table) defined += library.find(callback.symbol.data()) ? 1 : 0;
   if (defined == 0 || defined == std::size(kokkos_table)) return;
-  collect::note(collect::Message("The Kokkos tool %s does not ask for every region and kernel, so perfint sees only "
-                                 "those that it does ask for.",
-                                 library.path));
+  collect::note(
+      collect::Message("The Kokkos tool %s does not ask for every region and kernel, so perfint sees only "
+                       "those that it does ask for.",
+                       library.path));
 }
 
 }  // namespace perfint::interpose

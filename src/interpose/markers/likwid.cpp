@@ -38,8 +38,8 @@ void answer_likwid(arch::Call& call, const Slot& slot, long result) {
 
 void likwid_init(arch::Call& call, const Slot& slot) {
   const auto is_set = [](const char* name) { return collect::variable(name) != nullptr; };
-  real_likwid_answers = std::ranges::all_of(
-      std::array{"LIKWID_MODE", "LIKWID_EVENTS", "LIKWID_THREADS", "LIKWID_FILEPATH"}, is_set);
+  real_likwid_answers =
+      std::ranges::all_of(std::array{"LIKWID_MODE", "LIKWID_EVENTS", "LIKWID_THREADS", "LIKWID_FILEPATH"}, is_set);
   if (real_likwid_answers) collect::yield_counters_to_program();
   answer_likwid(call, slot, 0);
 }
@@ -73,7 +73,8 @@ void likwid_get(arch::Call& call, const Slot& slot) {
   const collect::RegionTotals totals = collect::totals_in_group(likwid_tag(call, slot, 5), {events, filled});
   if (event_count) *event_count = static_cast<int>(filled);
   if (auto* const time_s = call.argument<double*>(3)) *time_s = static_cast<double>(totals.time_ns) / 1e9;
-  if (auto* const calls = call.argument<int*>(4)) *calls = static_cast<int>(std::min<std::uint64_t>(totals.calls, INT_MAX));
+  if (auto* const calls = call.argument<int*>(4))
+    *calls = static_cast<int>(std::min<std::uint64_t>(totals.calls, INT_MAX));
 }
 
 // LIKWID.jl and pylikwid size the buffer for GetRegion with the last two of these.

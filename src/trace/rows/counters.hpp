@@ -34,8 +34,9 @@ struct Counter {
 
   static constexpr auto columns() {
     using Row = Counter;
-    return std::array{PERFINT_COLUMN(counter), PERFINT_COLUMN(backend), PERFINT_COLUMN(problem),
-                      PERFINT_COLUMN(region_problem), PERFINT_COLUMN(set), PERFINT_COLUMN(type), PERFINT_COLUMN(config)};
+    return std::array{PERFINT_COLUMN(counter),        PERFINT_COLUMN(backend), PERFINT_COLUMN(problem),
+                      PERFINT_COLUMN(region_problem), PERFINT_COLUMN(set),     PERFINT_COLUMN(type),
+                      PERFINT_COLUMN(config)};
   }
 };
 

@@ -2,6 +2,7 @@
 // faults in its place; Hardware alone shows that a processor's counts are right. Formulas are in tests/unit/counters.
 #include <gmock/gmock.h>
 
+#include "programs/pages.h"
 #include "support/job.hpp"
 
 namespace perfint::testing {
@@ -12,6 +13,10 @@ using ::testing::Not;
 
 class Counting : public ::testing::Test {
  protected:
+  void SetUp() override {
+    if (can_count_page_faults() == 0) GTEST_SKIP() << "perf_event_open is refused here";
+  }
+
   /// Runs a program of tests/programs/counters, which must succeed. Sampling is off, as it makes faults of its own.
   void count(const std::string& list, Words command, Variables variables = {}) {
     if (!command[0].starts_with('/')) command[0] = program("counters/" + command[0]);
@@ -113,8 +118,7 @@ TEST_F(Kernel, MoreRegionsThanAThreadCachesKeepTheirCounts) {
 }
 
 TEST_F(Kernel, TheProgramsDescriptorsAreItsOwn) {
-  count("page-faults",
-        {"/bin/sh", "-c", "ulimit -Sn 256; exec \"$0\" takes_descriptors", program("counters/faults")});
+  count("page-faults", {"/bin/sh", "-c", "ulimit -Sn 256; exec \"$0\" takes_descriptors", program("counters/faults")});
   EXPECT_EQ(outcome_.out, "256\n");
   expect_no_value("page-faults", "unavailable", "closed");
   EXPECT_EQ(in("touch"), nullptr);
@@ -139,9 +143,10 @@ TEST_F(Kernel, AProgramMeasuresItself) {
 
 #ifdef HAS_PAPI
 TEST_F(Papi, PresetsAndNativeNamesAreCounted) {
-  const std::string presets = job_.write("presets.csv",
-                                         "CPU,skx\nCPU,perf\n"
-                                         "PRESET,PAPI_DP_OPS,DERIVED_POSTFIX,N0|N1|4|*|+|,L1D:REPLACEMENT,L2_TRANS:L2_WB\n");
+  const std::string presets =
+      job_.write("presets.csv",
+                 "CPU,skx\nCPU,perf\n"
+                 "PRESET,PAPI_DP_OPS,DERIVED_POSTFIX,N0|N1|4|*|+|,L1D:REPLACEMENT,L2_TRANS:L2_WB\n");
   count("PAPI_DP_OPS,L1D:REPLACEMENT", {"faults", "nested"},
         on_mock_pmu({{"LIBPFM_FORCE_PMU", "skx"}, {"PAPI_CSV_EVENT_FILE", presets}}));
   EXPECT_EQ(in("outer", "PAPI_DP_OPS"), 500 + 4 * 500);
@@ -241,7 +246,8 @@ TEST_F(Hardware, FlopsOfAKnownKernel) {
   if (std::none_of(groups.begin(), groups.end(), counts_flops)) GTEST_SKIP() << "this machine cannot count FLOPS_DP";
   count("FLOPS_DP", {"flops"});
   for (const char* name : {"scalar", "vector"}) {
-    EXPECT_NEAR(region(name)["metrics"]["DP [MFLOP/s]"].get<double>() * region(name)["elapsed_s"].get<double>(), 200, 10);
+    EXPECT_NEAR(region(name)["metrics"]["DP [MFLOP/s]"].get<double>() * region(name)["elapsed_s"].get<double>(), 200,
+                10);
   }
 }
 

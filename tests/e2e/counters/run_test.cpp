@@ -3,6 +3,7 @@
 #include <csignal>
 #include <thread>
 
+#include "programs/pages.h"
 #include "support/job.hpp"
 
 namespace perfint::testing {
@@ -22,10 +23,10 @@ class PerfintRun : public ::testing::Test {
 };
 
 TEST_F(PerfintRun, OptionsBecomeVariablesAndAPreloadIsKept) {
-  const Outcome outcome = job_.run(perfint({"run", "--rate", "7", "-o", "out", "--label=a b", "--quiet", "sh", "-c",
-                                            "echo $PERFINT_RATE $PERFINT_OUTPUT $PERFINT_LABEL $LD_PRELOAD \"$@\"",
-                                            "sh", "--rate", "", "--", "-h"}),
-                                   {{"LD_PRELOAD", "libm.so.6"}});
+  const Outcome outcome = job_.run(
+      perfint({"run", "--rate", "7", "-o", "out", "--label=a b", "--quiet", "sh", "-c",
+               "echo $PERFINT_RATE $PERFINT_OUTPUT $PERFINT_LABEL $LD_PRELOAD \"$@\"", "sh", "--rate", "", "--", "-h"}),
+      {{"LD_PRELOAD", "libm.so.6"}});
   EXPECT_EQ(outcome.out, "7 out a b libm.so.6:" + std::filesystem::canonical(built("lib/libperfint.so")).string() +
                              " --rate  -- -h\n");
 }
@@ -78,6 +79,7 @@ TEST_F(PerfintRun, MistakesAreNamed) {
 }
 
 TEST_F(PerfintRun, GroupsTellsWhatCanBeCountedAndWhyNot) {
+  if (can_count_page_faults() == 0) GTEST_SKIP() << "perf_event_open is refused here";
   const Outcome outcome = job_.run(perfint({"groups", "--format", "json"}));
   const Json listing = Json::parse(outcome.out);
   EXPECT_EQ(row_with(listing["events"], "event", "page-faults")["countable"], true);

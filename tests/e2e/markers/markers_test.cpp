@@ -4,6 +4,7 @@
 #include <sstream>
 #include <thread>
 
+#include "programs/pages.h"
 #include "support/job.hpp"
 
 namespace perfint::testing {
@@ -70,7 +71,8 @@ TEST_F(Markers, RegionsNestOverlapAndRecur) {
 }
 
 TEST_F(Markers, WithoutThePreloadTheyDoNothing) {
-  for (const Words& command : {Words{program("markers/regions"), "mismatched"}, Words{program("markers/scoped_nopie")}}) {
+  for (const Words& command :
+       {Words{program("markers/regions"), "mismatched"}, Words{program("markers/scoped_nopie")}}) {
     const Outcome outcome = job_.run(command);
     EXPECT_EQ(outcome.status, 0);
     EXPECT_EQ(outcome.out + outcome.err, "");
@@ -171,6 +173,7 @@ TEST_F(Markers, MpiAndBlasAreFiledUnderTheirRegions) {
 }
 
 TEST_F(Markers, LikwidProgramsGetTheirAnswersLinkedOrOpened) {
+  if (can_count_page_faults() == 0) GTEST_SKIP() << "perf_event_open is refused here";
   for (const Words& command : {Words{"likwid_linked"}, Words{"likwid_opened", "liblikwid.so"}}) {
     profile(command, {{"PERFINT_COUNTERS", "OS,BRANCH"}, {"PERFINT_RATE", "0"}});
     EXPECT_EQ(warnings(), 1) << outcome_;

@@ -48,7 +48,8 @@ static void* worker(void* hundreds) {
 void threads(void) {
   pthread_t started[4];
   pthread_barrier_init(&all_done, NULL, 5);
-  for (long index = 0; index < 4; index++) CHECK(pthread_create(&started[index], NULL, worker, (void*)(index + 1)) == 0);
+  for (long index = 0; index < 4; index++)
+    CHECK(pthread_create(&started[index], NULL, worker, (void*)(index + 1)) == 0);
   pthread_barrier_wait(&all_done);
   for (int index = 0; index < 3; index++) pthread_join(started[index], NULL);
 }
@@ -112,8 +113,13 @@ int main(int count, char** words) {
   const struct {
     const char* name;
     void (*run)(void);
-  } ways[] = {{"nested", nested},     {"threads", threads},          {"functions", functions},          {"forks", forks},
-              {"frequent", frequent}, {"many_regions", many_regions}, {"takes_descriptors", takes_descriptors}};
+  } ways[] = {{"nested", nested},
+              {"threads", threads},
+              {"functions", functions},
+              {"forks", forks},
+              {"frequent", frequent},
+              {"many_regions", many_regions},
+              {"takes_descriptors", takes_descriptors}};
   warm_up();
   for (size_t way = 0; count == 2 && way < sizeof ways / sizeof *ways; way++) {
     if (strcmp(words[1], ways[way].name) != 0) continue;

@@ -21,7 +21,9 @@ int allowed_cpu_count() {
 }
 
 /// Starting a thread makes a few faults of its own.
-bool is_just_over(const double* count, double least) { return count != nullptr && *count >= least && *count < least + 100; }
+bool is_just_over(const double* count, double least) {
+  return count != nullptr && *count >= least && *count < least + 100;
+}
 
 void check_threads_and_groups() {
   int runs = 0;
@@ -36,7 +38,8 @@ void check_threads_and_groups() {
   };
   const perfint::Measurement measured = perfint::measure("OS, BRANCH", work, {.pin = true, .print = true});
   CHECK(runs == 2 && measured.size() == 4 && *measured.error() == '\0' && allowed_cpu_count() == cpus_before);
-  CHECK(is_just_over(measured.find("OS", "page-faults", 0), 300) && is_just_over(measured.find("OS", "page-faults", 1), 700));
+  CHECK(is_just_over(measured.find("OS", "page-faults", 0), 300) &&
+        is_just_over(measured.find("OS", "page-faults", 1), 700));
   CHECK(*measured.find("OS", "Page faults [1/s]") == *measured.find("OS", "page-faults") / measured.begin()->time_s);
   for (const perfint_result& result : measured) {
     CHECK(result.cpu >= 0 && (result.events[0].number == nullptr) == (*result.events[0].reason != '\0'));

@@ -42,7 +42,8 @@ static long open_event(struct perf_event_attr attributes, const long* arguments)
     attributes.type = PERF_TYPE_SOFTWARE;
     attributes.config = PERF_COUNT_SW_PAGE_FAULTS;
   }
-  const long descriptor = real_syscall(SYS_perf_event_open, &attributes, arguments[1], arguments[2], arguments[3], arguments[4]);
+  const long descriptor =
+      real_syscall(SYS_perf_event_open, &attributes, arguments[1], arguments[2], arguments[3], arguments[4]);
   if (is_hardware && descriptor >= 0) {
     hardware_ids[__atomic_fetch_add(&hardware_count, 1, __ATOMIC_RELAXED) % most_events] = id_of(descriptor);
   }
@@ -54,7 +55,8 @@ static void take_turns(long descriptor, uint64_t* words, uint64_t turns) {
   const uint64_t id = id_of(descriptor);
   for (int known = 0; id != 0 && known < hardware_count && known < most_events; known++) {
     if (hardware_ids[known] != id) continue;
-    for (uint64_t word = 2; word < read_words_before_values + words[0]; word++) words[word] = turns ? words[word] / turns : 0;
+    for (uint64_t word = 2; word < read_words_before_values + words[0]; word++)
+      words[word] = turns ? words[word] / turns : 0;
   }
 }
 
@@ -66,7 +68,8 @@ long syscall(long number, ...) {
   for (int index = 0; index < 6; index++) arguments[index] = va_arg(list, long);
   va_end(list);
   if (number == SYS_perf_event_open) return open_event(*(struct perf_event_attr*)arguments[0], arguments);
-  const long result = real_syscall(number, arguments[0], arguments[1], arguments[2], arguments[3], arguments[4], arguments[5]);
+  const long result =
+      real_syscall(number, arguments[0], arguments[1], arguments[2], arguments[3], arguments[4], arguments[5]);
   const char* turns = number == SYS_read && result > 0 ? getenv("MOCK_PMU_TURNS") : NULL;
   if (turns) take_turns(arguments[0], (uint64_t*)arguments[1], strtoul(turns, NULL, 10));
   return result;

@@ -1,7 +1,6 @@
 // The layers of formulas and of encodings. Counts are tested in tests/e2e/counters.
 #include <gmock/gmock.h>
 
-
 #include "common/user_error.hpp"
 #include "groups/counting/thread_meter.hpp"
 #include "groups/group.hpp"
@@ -11,8 +10,8 @@
 namespace perfint::groups {
 namespace {
 
-using ::testing::HasSubstr;
 using testing::built;
+using ::testing::HasSubstr;
 const std::filesystem::path likwid_groups = "/usr/share/likwid/perfgroups";
 
 std::optional<double> value_of(const std::string& formula) {
@@ -32,11 +31,21 @@ std::string fault_in(const std::string& text) {
 }
 
 TEST(Formulas, FollowLikwidsCalculator) {
-  const std::map<std::string, double> answers{
-      {"2^3^2", 512},          {"-2^2", 4},          {"1-2^2", -3},         {"7%4*2", 6},
-      {"1.E-06*2e6", 2},       {"log(exp(3))", 3},   {"median(4,1,3,2)", 2}, {"var(1,2,3,4)", 1.25},
-      {"mean(1,2)+avg(1,2)", 3}, {"MAX(1,PMC1)", 2}, {"cbrt(27)+floor(1.5)+ceil(1.5)", 6}, {"true+false", 1},
-      {"arccos(1)", 0},        {"PMC10/pmc1", 5},    {"PMC1:STATE=0x3F-PMC1", 98}};
+  const std::map<std::string, double> answers{{"2^3^2", 512},
+                                              {"-2^2", 4},
+                                              {"1-2^2", -3},
+                                              {"7%4*2", 6},
+                                              {"1.E-06*2e6", 2},
+                                              {"log(exp(3))", 3},
+                                              {"median(4,1,3,2)", 2},
+                                              {"var(1,2,3,4)", 1.25},
+                                              {"mean(1,2)+avg(1,2)", 3},
+                                              {"MAX(1,PMC1)", 2},
+                                              {"cbrt(27)+floor(1.5)+ceil(1.5)", 6},
+                                              {"true+false", 1},
+                                              {"arccos(1)", 0},
+                                              {"PMC10/pmc1", 5},
+                                              {"PMC1:STATE=0x3F-PMC1", 98}};
   for (const auto& [formula, answer] : answers) EXPECT_NEAR(value_of(formula).value_or(-1), answer, 1e-12) << formula;
 }
 
@@ -58,21 +67,24 @@ TEST(Formulas, GiveThePublishedMetrics) {
   std::vector<Definition> definitions{
       {trace::DefinitionKind::constant, "", "inverseClock", "inverseClock", "1/2.44974e9"}};
   for (const Group::Event& event : group.events) {
-    definitions.push_back({.title = event.event, .variable = event.counter, .formula = "c" + std::to_string(definitions.size() - 1)});
+    definitions.push_back(
+        {.title = event.event, .variable = event.counter, .formula = "c" + std::to_string(definitions.size() - 1)});
   }
   for (const Group::Metric& metric : group.metrics) {
     definitions.push_back({.kind = trace::DefinitionKind::metric, .title = metric.name, .formula = metric.formula});
   }
   const Evaluator evaluator(definitions, 6);
 
-  const Results add = evaluator.evaluate(std::vector<Value>{{78974}, {55174}, {5977}, {28599}, {1000}, {0}}, 8.56091e-6);
+  const Results add =
+      evaluator.evaluate(std::vector<Value>{{78974}, {55174}, {5977}, {28599}, {1000}, {0}}, 8.56091e-6);
   EXPECT_NEAR(*add.at("Runtime unhalted [s]").number, 3.22377e-5, 1e-10);
   EXPECT_NEAR(*add.at("Clock [MHz]").number, 3506.47, 0.01);
   EXPECT_NEAR(*add.at("CPI").number, 4.78484, 1e-5);
   EXPECT_NEAR(*add.at("DP [MFLOP/s]").number, 116.81, 0.01);
 
   const Results saxpy = evaluator.evaluate(
-      std::vector<Value>{unavailable("denied"), {0}, {1217671000}, {239200700}, scaled_count(100000200, 2, 1), {0}}, 0.0721555);
+      std::vector<Value>{unavailable("denied"), {0}, {1217671000}, {239200700}, scaled_count(100000200, 2, 1), {0}},
+      0.0721555);
   EXPECT_NEAR(*saxpy.at("DP [MFLOP/s]").number, 2771.797, 0.001);
   EXPECT_EQ(saxpy.at("DP [MFLOP/s]").status, Status::estimated);
   EXPECT_NEAR(*saxpy.at("CPI").number, 0.1964, 1e-4);
@@ -101,7 +113,9 @@ TEST(GroupFiles, AllOfLikwidsParse) {
 TEST(GroupFiles, ReadTheSameHoweverTheyWereSaved) {
   const Group group = parse_group(
       "\xEF\xBB\xBF"
-      "short A  test \r\n\r\nEventset\r\n\r\n  PMC0\tcycles \r\n# no\r\nMETRICS\rLong  stalls PMC0 * 2 - 1\r\nLONG\r\nx", "G.txt");
+      "short A  test \r\n\r\nEventset\r\n\r\n  PMC0\tcycles \r\n# no\r\nMETRICS\rLong  stalls PMC0 * 2 - "
+      "1\r\nLONG\r\nx",
+      "G.txt");
   EXPECT_EQ(group.summary, "A  test");
   ASSERT_EQ(group.events.size(), 1);
   EXPECT_EQ(group.events[0].event, "cycles");
@@ -119,7 +133,9 @@ TEST(GroupFiles, FaultsHaveTheirLineAndCause) {
 }
 
 TEST(Processors, AreKnownByWhatTheSystemSays) {
-  const auto label = [](const char* cpuinfo) { return processor_described_by(cpuinfo, built("share/perfint/groups")).label; };
+  const auto label = [](const char* cpuinfo) {
+    return processor_described_by(cpuinfo, built("share/perfint/groups")).label;
+  };
   EXPECT_EQ(label("vendor_id\t: AuthenticAMD\ncpu family\t: 25\nmodel\t\t: 17\nmodel name\t: EPYC\n"), "zen4");
   EXPECT_EQ(label("vendor_id\t: AuthenticAMD\ncpu family\t: 25\nmodel\t\t: 160\n"), "zen4c");
   EXPECT_EQ(label("vendor_id\t: GenuineIntel\ncpu family\t: 6\nmodel\t\t: 85\n"), "skylakeX");
@@ -154,15 +170,17 @@ TEST(Encodings, AliasesAgreeWithLibpfm) {
   }
   const Names loads{{"L1D_REPLACEMENT", "L1D:REPLACEMENT"}, {"L2_LINES_IN_ALL", "L2_LINES_IN:ALL"}};
   const Names evictions{{"L2_TRANS_L2_WB", "L2_TRANS:L2_WB"}};
-  const Names zen{{"RETIRED_SSE_AVX_FLOPS_ALL", "RETIRED_SSE_AVX_FLOPS:ANY"},
-                  {"L2_CACHE_MISS_AFTER_L1_MISS", "CORE_TO_L2_CACHEABLE_REQUEST_ACCESS_STATUS:LS_RD_BLK_C:IC_FILL_MISS"}};
-  const Names zen2{{"REQUESTS_TO_L2_GRP1_ALL_NO_PF", "REQUESTS_TO_L2_GROUP1:RD_BLK_L:RD_BLK_X:LS_RD_BLK_C_S:"
-                                                    "CACHEABLE_IC_READ:CHANGE_TO_X:GROUP2"}};
+  const Names zen{
+      {"RETIRED_SSE_AVX_FLOPS_ALL", "RETIRED_SSE_AVX_FLOPS:ANY"},
+      {"L2_CACHE_MISS_AFTER_L1_MISS", "CORE_TO_L2_CACHEABLE_REQUEST_ACCESS_STATUS:LS_RD_BLK_C:IC_FILL_MISS"}};
+  const Names zen2{{"REQUESTS_TO_L2_GRP1_ALL_NO_PF",
+                    "REQUESTS_TO_L2_GROUP1:RD_BLK_L:RD_BLK_X:LS_RD_BLK_C_S:"
+                    "CACHEABLE_IC_READ:CHANGE_TO_X:GROUP2"}};
   const std::vector<std::tuple<std::string, std::string, std::vector<Names>>> processors{
       {"ivybridgeEP", "ivb_ep", {loads, evictions}}, {"haswellEP", "hsw_ep", {loads, evictions}},
       {"broadwellEP", "bdw_ep", {loads, evictions}}, {"skylakeX", "skx", {flops, loads, evictions}},
       {"ICX", "icx", {flops, loads, evictions}},     {"SPR", "spr", {flops, loads}},
-      {"zen2", "amd64_fam17h_zen2", {zen, zen2}},          {"zen3", "amd64_fam19h_zen3", {zen}},
+      {"zen2", "amd64_fam17h_zen2", {zen, zen2}},    {"zen3", "amd64_fam19h_zen3", {zen}},
       {"zen4", "amd64_fam19h_zen4", {zen}}};
   for (const auto& [label, pmu, tables] : processors) {
     testing::Words command{built("bin/perfint"), "groups", "--format=json", "--processor", label};
@@ -181,12 +199,14 @@ TEST(Encodings, AliasesAgreeWithLibpfm) {
 
 TEST(Encodings, LikwidsSocketCountersAndCommandLineNames) {
   const Catalog catalog(built(""), "skylakeX");
-  const Plan plan = make_plan("INSTR_RETIRED_ANY:FIXC0, instructions," + (likwid_groups / "skylakeX/MEM.txt").string(), catalog);
+  const Plan plan =
+      make_plan("INSTR_RETIRED_ANY:FIXC0, instructions," + (likwid_groups / "skylakeX/MEM.txt").string(), catalog);
   EXPECT_EQ(plan.counters.size(), 3);
   EXPECT_THAT(ThreadMeter(plan).results(1).at("Memory bandwidth [MBytes/s]").reason, HasSubstr("likwid-perfctr"));
 }
 
 TEST(ThreadMeter, CountsBetweenStartAndStop) {
+  if (can_count_page_faults() == 0) GTEST_SKIP() << "perf_event_open is refused here";
   const Plan plan = make_plan("page-faults", Catalog(built("")));
   ThreadMeter meter(plan);
   for (const long pages : {1, 250}) {

@@ -23,7 +23,8 @@ void measure_group(const std::string& group, const groups::Plan& plan, const std
   const groups::Evaluator evaluator(plan.definitions, plan.counters.size());
   std::vector<Measurement::ThreadResults> threads;
   for (const MeasuredThreads::Thread& thread : call.threads()) {
-    if (!cpus.empty() && thread.cpu < 0) measurement.add_error(fmt::format("thread {} could not be pinned", threads.size()));
+    if (!cpus.empty() && thread.cpu < 0)
+      measurement.add_error(fmt::format("thread {} could not be pinned", threads.size()));
     threads.push_back({thread.cpu, evaluator.evaluate(thread.meter->counts(), time_s)});
   }
   measurement.add_group(group, time_s, std::move(threads));

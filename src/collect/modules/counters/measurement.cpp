@@ -16,7 +16,8 @@ std::string shown_value(const groups::Value& value) {
   return is_whole ? fmt::format("{}{:.0f}", mark, *value.number) : fmt::format("{}{:.6g}", mark, *value.number);
 }
 
-std::string group_table(const std::string& group, double time_s, const std::vector<Measurement::ThreadResults>& threads) {
+std::string group_table(const std::string& group, double time_s,
+                        const std::vector<Measurement::ThreadResults>& threads) {
   std::size_t width = 6;
   for (const auto list : {&groups::Results::events, &groups::Results::metrics}) {
     for (const groups::Result& result : threads[0].results.*list) width = std::max(width, result.name.size());
