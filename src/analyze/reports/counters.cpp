@@ -61,11 +61,11 @@ void add_breakdown(const Breakdown& breakdown, const ResultsByScope& all, const 
     if (entry.first.level == breakdown.level) scopes.push_back(&entry);
   }
   if (breakdown.level == Scope::Level::function) {
-    const auto first_count = [](const ResultsByScope::value_type* entry) {
+    const auto by_falling_count = [](const ResultsByScope::value_type* entry) {
       const Cell::Map counts = map_of(entry->second.events, true);
-      return counts.empty() ? 0 : *counts.front().second;
+      return std::pair(counts.empty() ? 0 : -*counts.front().second, entry->first.name);
     };
-    std::ranges::stable_sort(scopes, std::greater(), first_count);
+    std::ranges::sort(scopes, {}, by_falling_count);
   }
   Table events{"counters_by_" + breakdown.by, "", followed_by(breakdown.columns, value_columns(true)), Show::data_only};
   Table metrics{"metrics_by_" + breakdown.by, "", followed_by(breakdown.columns, value_columns(false)),

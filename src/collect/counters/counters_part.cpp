@@ -127,7 +127,8 @@ void forget_counters_of_parent() {
 bool is_over_budget(ThreadCounters& counters) noexcept {
   constexpr std::uint64_t free_readings = 10'000;
   constexpr std::uint64_t ns_per_reading = 250'000;
-  return ++counters.marker_readings % 1024 == 0 && counters.marker_readings > free_readings + now_ns() / ns_per_reading;
+  ++counters.marker_readings;
+  return counters.marker_readings % 1024 == 0 && counters.marker_readings > free_readings + now_ns() / ns_per_reading;
 }
 
 }  // namespace

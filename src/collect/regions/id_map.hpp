@@ -13,8 +13,7 @@ class IdMap {
   static_assert(std::has_single_bit(Ids) && Ids < 65'536);
 
  public:
-  static constexpr std::uint32_t none = 0xffff'ffff;
-
+  /// All ones, as no_row is, for a key that has none.
   [[gnu::always_inline]] std::uint32_t find(std::uint64_t key) const noexcept {
     for (std::size_t place = first_place(key);; place = (place + 1) % places) {
       const std::uint32_t number = numbers_[place].load(std::memory_order_acquire);

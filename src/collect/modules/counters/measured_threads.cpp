@@ -72,7 +72,7 @@ void MeasuredThreads::add(pid_t tid, bool is_new) {
 double MeasuredThreads::run(void (*function)(void*), void* argument) {
   std::unique_lock lock(running_calls_mutex);
   // The caller starts last and stops first, so that it counts little but the function.
-  for (auto thread = threads_.rbegin(); thread != threads_.rend(); ++thread) thread->meter->start();
+  std::for_each(threads_.rbegin(), threads_.rend(), [](const Thread& thread) { thread.meter->start(); });
   lock.unlock();
   const auto start = std::chrono::steady_clock::now();
   function(argument);
