@@ -44,6 +44,7 @@ struct LikeProcesses {
 
   std::string name(const Profile& profile) const {
     std::vector<std::int64_t> numbers;
+    numbers.reserve(members.size());
     for (const Position* member : members) {
       numbers.push_back(member->rank >= 0 ? member->rank : profile.processes()[member->process].pid);
     }
@@ -152,6 +153,7 @@ std::string cycle_text(const std::vector<const Position*>& cycle) {
 
 std::string stalled_text(const StalledCollective& stalled) {
   std::vector<std::string> callers;
+  callers.reserve(stalled.ranks_by_routine.size());
   for (const auto& [routine, ranks] : stalled.ranks_by_routine) {
     callers.push_back(fmt::format("{} on {}", routine, NumberSet::of(ranks).text("rank")));
   }

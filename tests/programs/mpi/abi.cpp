@@ -27,21 +27,33 @@ int main() {
                                   sizeof(MPI_Group), sizeof(MPI_Op)}) {
     CHECK(bytes == abi->handle_bytes);
   }
-  CHECK(sizeof(MPI_File) == sizeof(mpi::Handle) && sizeof(MPI_Count) == 8);
-  CHECK(sizeof(MPI_Status) == abi->status_bytes && sizeof(MPI_Status) <= sizeof(mpi::Status));
+  CHECK(sizeof(MPI_File) == sizeof(mpi::Handle));
+  CHECK(sizeof(MPI_Count) == 8);
+  CHECK(sizeof(MPI_Status) == abi->status_bytes);
+  CHECK(sizeof(MPI_Status) <= sizeof(mpi::Status));
   CHECK(offsetof(MPI_Status, MPI_SOURCE) == abi->source_offset);
   CHECK(offsetof(MPI_Status, MPI_ERROR) == abi->source_offset + 8U);
   CHECK(widened(MPI_IN_PLACE) == static_cast<mpi::Handle>(abi->in_place));
-  CHECK(widened(MPI_STATUS_IGNORE) == abi->status_ignore && widened(MPI_STATUSES_IGNORE) == abi->status_ignore);
-  CHECK(MPI_ANY_SOURCE == abi->any_source && MPI_PROC_NULL == abi->proc_null && MPI_ROOT == abi->root);
-  CHECK(MPI_CART == abi->cartesian && MPI_GRAPH == abi->graph && MPI_THREAD_MULTIPLE == abi->thread_multiple);
-  CHECK(MPI_UNDEFINED < 0 && MPI_SUCCESS == 0);
+  CHECK(widened(MPI_STATUS_IGNORE) == abi->status_ignore);
+  CHECK(widened(MPI_STATUSES_IGNORE) == abi->status_ignore);
+  CHECK(MPI_ANY_SOURCE == abi->any_source);
+  CHECK(MPI_PROC_NULL == abi->proc_null);
+  CHECK(MPI_ROOT == abi->root);
+  CHECK(MPI_CART == abi->cartesian);
+  CHECK(MPI_GRAPH == abi->graph);
+  CHECK(MPI_THREAD_MULTIPLE == abi->thread_multiple);
+  CHECK(MPI_UNDEFINED < 0);
+  CHECK(MPI_SUCCESS == 0);
 #ifdef OPEN_MPI
-  CHECK(abi->converts_handles && MPI_Comm_f2c(abi->comm_world) == MPI_COMM_WORLD);
-  CHECK(MPI_Comm_f2c(abi->comm_null) == MPI_COMM_NULL && MPI_Op_f2c(abi->no_op) == MPI_NO_OP);
+  CHECK(abi->converts_handles);
+  CHECK(MPI_Comm_f2c(abi->comm_world) == MPI_COMM_WORLD);
+  CHECK(MPI_Comm_f2c(abi->comm_null) == MPI_COMM_NULL);
+  CHECK(MPI_Op_f2c(abi->no_op) == MPI_NO_OP);
 #else
-  CHECK(!abi->converts_handles && widened(MPI_COMM_WORLD) == abi->comm_world);
-  CHECK(widened(MPI_COMM_NULL) == abi->comm_null && widened(MPI_NO_OP) == abi->no_op);
+  CHECK(!abi->converts_handles);
+  CHECK(widened(MPI_COMM_WORLD) == abi->comm_world);
+  CHECK(widened(MPI_COMM_NULL) == abi->comm_null);
+  CHECK(widened(MPI_NO_OP) == abi->no_op);
 #endif
 
   if (abi->status_layout == mpi::StatusLayout::opaque) {
@@ -55,7 +67,8 @@ int main() {
     mpi::Status copy{};
     std::memcpy(copy.data(), &status, sizeof status);
     const mpi::Receipt receipt = mpi::read_receipt(abi->status_layout, copy.data());
-    CHECK(receipt.bytes == 24'000'000'008 && receipt.cancelled == (cancelled == 1));
+    CHECK(receipt.bytes == 24'000'000'008);
+    CHECK(receipt.cancelled == (cancelled == 1));
   }
   return MPI_Finalize();
 }

@@ -17,7 +17,8 @@ int main(int argc, char** argv) {
   left = (rank + 2) % 3;
   char name[32];
   snprintf(name, sizeof name, "expected-%d.txt", rank);
-  CHECK((expected = fopen(name, "w")));
+  expected = fopen(name, "w");
+  CHECK(expected);
   messages();
   collectives();
   remote_memory_and_files();
