@@ -81,10 +81,10 @@ class TreeNamer {
 }  // namespace
 
 std::vector<SourcePlace> shown_frames(const Code& code, LocationId location, bool accessors) {
+  // The C library's lines, and what it inlines, mean nothing to its users.
+  if (!accessors && library_kind(code.library(location)) == LibraryKind::c_library) return {{code.function(location)}};
   const std::vector<SourcePlace>& frames = code.frames(location);
   std::vector<SourcePlace> shown{frames.back()};
-  // What the C library's own code inlines means nothing to its users.
-  if (!accessors && library_kind(code.library(location)) == LibraryKind::c_library) return shown;
   for (auto frame = frames.rbegin() + 1; frame != frames.rend(); ++frame) {
     const auto holder = std::find_if(shown.begin(), shown.end(),
                                      [&](const SourcePlace& outer) { return outer.function == frame->function; });

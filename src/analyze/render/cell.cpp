@@ -52,7 +52,7 @@ std::string number_text(double value, Unit unit) {
     case Unit::seconds_change:
       return (value > 0 ? "+" : "") + duration_text(value);
     case Unit::fraction_change:
-      return fmt::format("{:+.1f}%", 100 * value);
+      return value >= 9 ? whole_number(1 + value) + "x" : fmt::format("{:+.1f}%", 100 * value);
     case Unit::factor:
       return three_digits(value) + "x";
     case Unit::bytes:

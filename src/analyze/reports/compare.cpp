@@ -130,9 +130,9 @@ double compared_time_s(const Profile& run) {
 }
 
 std::string run_in_brief(const Profile& run) {
-  return fmt::format("{}, {}, {}  [{}]", run.run().label,
-                     counted(run.processes().size(), run.run().uses_mpi ? "rank" : "process"),
-                     to_text(compared_time_s(run), Unit::seconds), run.files().name);
+  return fmt::format(
+      "{}, {}, {}  [{}]", run.run().label, counted(run.processes().size(), run.run().uses_mpi ? "rank" : "process"),
+      to_text(compared_time_s(run), Unit::seconds) + (run.run().complete ? "" : ", incomplete"), run.files().name);
 }
 
 void say_overall_change(const Profile& before, const Profile& after, Document& document) {
@@ -142,8 +142,8 @@ void say_overall_change(const Profile& before, const Profile& after, Document& d
   document.say("After:  " + run_in_brief(after));
   const bool is_faster = after_s < before_s;
   document.say(fmt::format("{} changed by {}: {} {}.",
-                           before.selection().filter_beyond({}).empty() ? "Wall time" : "The time within the filters",
-                           to_text(ratio(after_s - before_s, before_s), Unit::fraction_change),
+                           before.selection().filter_beyond({}).empty() ? "Wall time" : "Time within the filters",
+                           to_text(after_s - before_s, Unit::seconds_change),
                            to_text(ratio(std::max(before_s, after_s), std::min(before_s, after_s)), Unit::factor),
                            is_faster ? "as fast" : "as slow"),
                is_faster ? Tone::good : Tone::warning);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "analyze/profile/libraries.hpp"
 #include "analyze/reports/functions.hpp"
 #include "analyze/reports/source_text.hpp"
 #include "common/user_error.hpp"
@@ -13,7 +14,7 @@ struct HotLine {
   std::optional<std::string_view> file;
   std::optional<std::uint32_t> line;
   std::string_view function;
-  std::optional<std::string_view> routine;  // of MPI or BLAS, called from the line
+  std::optional<std::string_view> routine;  // of MPI, BLAS or the C library, called from the line
 
   auto operator<=>(const HotLine&) const = default;
 };
@@ -23,13 +24,18 @@ struct LineTime {
   std::uint64_t samples = 0;
 };
 
+bool is_in_c_library(const Profile& profile, NodeId node) {
+  return node != no_id && library_kind(profile.code().library(profile.tree()[node].location)) == LibraryKind::c_library;
+}
+
 /// Nothing if the node is outside the focus.
 std::optional<HotLine> line_of(const Profile& profile, NodeId node, Naming naming,
                                const std::set<std::string_view>& focus) {
   const CallTree& tree = profile.tree();
   if (!naming.inside) node = tree.leaf(node);
+  while (is_in_c_library(profile, node) && is_in_c_library(profile, tree[node].parent)) node = tree[node].parent;
   const std::string_view name = profile.code().name(tree.name_id(node));
-  const bool is_routine = tree[node].routine == node && tree[node].parent != no_id;
+  const bool is_routine = (tree[node].routine == node || is_in_c_library(profile, node)) && tree[node].parent != no_id;
   const CallNode& frame = tree[is_routine ? tree[node].parent : node];
   bool in_focus = focus.empty() || focus.contains(name);
   HotLine hot{.function = name};
