@@ -15,7 +15,7 @@ namespace perfint::analyze {
 /// How people are shown a cell. JSON and CSV get the bare value.
 enum class Unit {
   text,
-  function,  ///< text that loses its template arguments, then its middle, where it does not fit
+  function,  ///< text that loses its template arguments, namespaces and middle, in turn, where it does not fit
   path,      ///< text that loses its start where it does not fit
   id,        ///< 1234
   count,     ///< 1,234

@@ -137,6 +137,10 @@ std::string shortened(std::string text, Unit unit, std::size_t width) {
   const std::size_t length = character_count(text);
   if (length <= width) return text;
   if (width == 0) return {};
+  // A function is known by its own name and its class, more than by its namespaces.
+  for (auto at = text.find("::"); unit == Unit::function && at != text.rfind("::"); at = text.find("::", at + 1)) {
+    if (1 + character_count(text.substr(at + 2)) <= width) return "…" + text.substr(at + 2);
+  }
   std::size_t head = width - 1;
   if (unit == Unit::function) head = width / 4;
   if (unit == Unit::path) head = 0;

@@ -191,8 +191,11 @@ Document compare_document(const std::vector<Profile>& runs, const Request& reque
   document.add(function_changes(runs[0], runs[1]));
   for (const TimedTable& timed : timed_tables) {
     const Report* report = report_behind(timed, request);
-    if (report != nullptr) document.add(timed_changes(timed, *report, runs));
-    if (report == nullptr) document.note(fmt::format("{} are not compared under these filters", timed.title));
+    if (report != nullptr) {
+      document.add(timed_changes(timed, *report, runs));
+    } else if (find_report(timed.report) != nullptr) {
+      document.note(fmt::format("{} cannot be compared under these filters", timed.title));
+    }
   }
   if (!request.has("--check") && !request.has("--threshold")) return document;
   const Cell::List found = regressions(runs, document.table("changes"), threshold);

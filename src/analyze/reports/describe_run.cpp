@@ -86,7 +86,6 @@ std::vector<std::string> run_notes(const Profile& profile) {
     note_share(sampling.broken, ratio(sampling.broken, sampling.samples),
                "have callers that could not be found, so total times are too low");
   }
-  notes.insert(notes.end(), profile.code().notes().begin(), profile.code().notes().end());
   return notes;
 }
 
@@ -97,6 +96,7 @@ void describe_run(const Profile& profile, Document& document) {
   document.header = run_header(profile);
   document.footer = run_footer(profile.sampling());
   for (std::string& note : std::exchange(document.notes, run_notes(profile))) document.note(std::move(note));
+  for (const std::string& note : profile.code().notes()) document.note(note);
 }
 
 void describe_runs(const std::vector<Profile>& profiles, Document& document) {

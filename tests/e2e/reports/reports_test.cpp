@@ -99,7 +99,7 @@ TEST(Reports, ARebuiltProgramKeepsItsNamesAndGetsNoLines) {
 TEST(Reports, APlantedSpeedUpIsFoundAcrossCompilers) {
   const Job job;
   record(job, {program("reports/phases.gcc"), "0.8", "0.1"}, {{"PERFINT_RUN", "slow"}});
-  record(job, {program("reports/phases.clang"), "0.05", "0.1"}, {{"PERFINT_RUN", "quick"}});
+  record(job, {program("reports/phases.clang"), "0.1", "0.1"}, {{"PERFINT_RUN", "quick"}});
   const Json change = job.report({"compare"})["changes"][0];
   EXPECT_EQ(change["function"], "physics::solve<2>");
   EXPECT_LT(change["after_s"], change["before_s"]);
@@ -134,6 +134,16 @@ TEST(Reports, TwoBusyThreadsOnOneCpuArePointedOut) {
   EXPECT_THAT(Words(job.report({})["findings"]), Contains(ContainsRegex("^(Badly bound|Oversubscribed)")));
 }
 
+TEST(Reports, ADamagedTraceIsNamedAndTheRestReported) {
+  const Job job;
+  record(job, {program("reports/phases.gcc"), "0.1", "0"}, {{"PERFINT_RUN", "run"}});
+  job.write("perfint-out/run/cut.h5", read_file(job.recorded_files().front()).substr(0, 3000));
+  const Json report = job.report({"functions"});
+  EXPECT_EQ(report["run"]["processes"], 1);
+  EXPECT_EQ(report["run"]["complete"], false);
+  EXPECT_THAT(notes_of(report), Contains(HasSubstr("cut.h5")));
+}
+
 TEST(Reports, TheCommandLineSaysWhatIsWrong) {
   const Job job;
   const auto complaint = [&](const Words& arguments) {
@@ -156,7 +166,7 @@ TEST(Reports, TheCommandLineSaysWhatIsWrong) {
   EXPECT_THAT(complaint({"--rank"}), HasSubstr("--rank"));
   EXPECT_THAT(complaint({"--rank", "3"}), HasSubstr("did not use MPI"));
   EXPECT_THAT(complaint({"timeline", "--thread", "0"}), HasSubstr("cannot be filtered with --thread"));
-  EXPECT_THAT(complaint({"tree", "--focus", "nothing"}), HasSubstr("there are spin"));
+  EXPECT_THAT(complaint({"tree", "--focus", "nothing"}), HasSubstr("no sampled function 'nothing'"));
   EXPECT_THAT(complaint({"compare"}), HasSubstr("takes 2 runs"));
 
   EXPECT_THAT(job.analyze({"--version"}).out, StartsWith("perf-analyze 0."));

@@ -55,6 +55,7 @@ TEST(Render, LongNamesLoseTemplateArgumentsFirst) {
   EXPECT_EQ(shortened("ns::Solver<Matrix<double, 3>>::apply", Unit::function, 30), "ns::Solver<Matrix<…>>::apply");
   EXPECT_EQ(shortened("ns::Solver<Matrix<double, 3>>::apply", Unit::function, 20), "ns::Solver<…>::apply");
   EXPECT_EQ(shortened("ns::Solver<Matrix<double, 3>>::apply", Unit::function, 12), "ns:…>::apply");
+  EXPECT_EQ(shortened("ns::Solver<Matrix<double, 3>>::apply", Unit::function, 18), "…Solver<…>::apply");
   EXPECT_EQ(shortened("/a/long/path.c", Unit::path, 8), "…/path.c");
 }
 

@@ -1,4 +1,6 @@
+#include "analyze/reports/source_text.hpp"
 #include "expectations.hpp"
+#include "support/job.hpp"
 
 namespace perfint::analyze {
 namespace {
@@ -36,12 +38,25 @@ TEST(Lines, ARoutinesTimeGoesToTheLineThatCallsIt) {
                                  .stack("main@m.c:3;f@m.c:10+g@g.h:2", 3)
                                  .stack("main@m.c:4;MPI_Send;poll", 2)
                                  .stack("main@m.c:5;bare", 1)
+                                 .stack("main@m.c:6;libm.so.6!cos;libm.so.6!reduce", 0.5)
                                  .build();
   const Table lines = report_on("lines", {trace}).table("lines");
-  EXPECT_THAT(column_texts(lines, "place"), ElementsAre("g.h:2", "m.c:4", "-"));
-  EXPECT_THAT(column_texts(lines, "name"), ElementsAre("g", "main > MPI_Send", "bare"));
+  EXPECT_THAT(column_texts(lines, "place"), ElementsAre("g.h:2", "m.c:4", "-", "m.c:6"));
+  EXPECT_THAT(column_texts(lines, "name"), ElementsAre("g", "main > MPI_Send", "bare", "main > cos"));
   const Request folded = with_options({{"--fold-inlined", ""}, {"--focus", "f"}});
   EXPECT_THAT(column_texts(report_on("lines", {trace}, folded).table("lines"), "place"), ElementsAre("m.c:10"));
+}
+
+TEST(Lines, SourceIsQuotedAsSavedAnywhereButNotOnceChanged) {
+  const testing::Job job;
+  const std::string path = job.write("m.c", "\xef\xbb\xbfint a;\r\n\r\n\tint b; \r\n");
+  SourceText moved(job.folder(), 0);
+  EXPECT_EQ(moved.line("/cluster/src/m.c", 1), "int a;");
+  EXPECT_EQ(moved.line("/cluster/src/m.c", 3), "int b;");
+  EXPECT_EQ(moved.line("/cluster/src/m.c", 4), std::nullopt);
+  SourceText changed({}, 0);
+  EXPECT_EQ(changed.line(path, 1), std::nullopt);
+  EXPECT_THAT(changed.changed_files(), ElementsAre("m.c"));
 }
 
 TEST(FunctionSpread, ARankWithoutTheFunctionCountsAsZero) {
