@@ -27,10 +27,11 @@ class TreeNamer {
       into.blocked_s += node.blocked_s;
       into.samples += node.samples;
     }
-    for (auto node = nodes_.rbegin(); node != nodes_.rend(); ++node) {
-      if (node->parent == no_id) continue;
-      nodes_[node->parent].total_s += node->total_s;
-      nodes_[node->parent].mpi_s += node->mpi_s;
+    for (std::size_t id = nodes_.size(); id-- > 0;) {
+      const NamedNode& node = nodes_[id];
+      if (node.parent == no_id) continue;
+      nodes_[node.parent].total_s += node.total_s;
+      nodes_[node.parent].mpi_s += node.mpi_s;
     }
     return std::move(nodes_);
   }

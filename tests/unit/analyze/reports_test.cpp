@@ -172,6 +172,18 @@ TEST(Compare, ChecksTheWholeAndEachFunctionAgainstTheThreshold) {
   EXPECT_FALSE(holds({killed.build()}, "5"));
 }
 
+TEST(Compare, MatchesRegionsByName) {
+  std::vector runs{run_of_two_phases(8, 2), run_of_two_phases(3, 2)};
+  for (std::vector<trace::Trace>& run : runs) {
+    trace::Trace& trace = run.front();
+    trace.rows<trace::Region>().push_back({trace.add_text("step"), trace::Marker::perfint});
+    trace.rows<trace::RegionTime>().push_back({.calls = 7, .time_ns = trace.process().wall_ns});
+  }
+  const Table regions = report_on_runs("compare", runs).table("region_changes");
+  EXPECT_NEAR(number_at(regions, "step", "change"), -0.5, rounding);
+  EXPECT_EQ(regions.at("step", "calls_after"), Cell(7));
+}
+
 /// The ranks share 8 s of work, and each has `serial_s` besides.
 std::vector<trace::Trace> amdahl_run(const char* label, std::int32_t ranks, double serial_s) {
   std::vector<trace::Trace> traces;
@@ -205,7 +217,8 @@ TEST(Scaling, OfARegionFollowsItsSlowestRank) {
   for (std::vector<trace::Trace>& run : runs) {
     for (trace::Trace& trace : run) {
       trace.rows<trace::Region>().push_back({trace.add_text("solve"), trace::Marker::perfint});
-      trace.rows<trace::RegionTime>().push_back({0, 0, 1, nanoseconds(8.0 / run.size() + trace.process().rank)});
+      trace.rows<trace::RegionTime>().push_back(
+          {.calls = 1, .time_ns = nanoseconds(8.0 / run.size() + trace.process().rank)});
     }
   }
   EXPECT_THAT(column_texts(report_on_runs("scaling", runs, {{.region = "solve"}}).table("scaling"), "wall_s"),
