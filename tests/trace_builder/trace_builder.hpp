@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <map>
 #include <string>
@@ -12,7 +13,9 @@
 
 namespace perfint::testing {
 
-constexpr std::uint64_t nanoseconds(double seconds) { return static_cast<std::uint64_t>(seconds * 1e6 + 0.5) * 1000; }
+constexpr std::uint64_t nanoseconds(double seconds) {
+  return std::chrono::round<std::chrono::microseconds>(std::chrono::duration<double>(seconds)).count() * 1000ULL;
+}
 
 /// Where and when a stack was seen.
 struct Seen {
