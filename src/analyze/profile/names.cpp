@@ -142,6 +142,11 @@ std::string_view c_library_name(std::string_view symbol) {
 
 bool symbol_says_little(std::string_view symbol) { return symbol.empty() || symbol.starts_with(".omp"); }
 
+bool starts_stacks(std::string_view function) {
+  return is_any_of(function, {"_start", "start_thread", "clone", "clone3"}) ||
+         starts_with_any(function, {"__libc_start", "[unnamed in libc.so"});
+}
+
 bool is_accessor(std::string_view function) {
   const std::string_view member = unqualified(function);
   if (member.size() == function.size()) return false;

@@ -15,6 +15,9 @@ std::string_view c_library_name(std::string_view symbol);
 /// Whether debug information names this function better than its symbol does.
 bool symbol_says_little(std::string_view symbol);
 
+/// One of the C runtime's functions that lie beneath main or a thread's own function.
+bool starts_stacks(std::string_view function);
+
 /// An element access, a getter or the like: inlined, its time is better read as its caller's.
 bool is_accessor(std::string_view function);
 /// Part of the C++ library or a compiler's intrinsic.

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "analyze/profile/chosen_trace.hpp"
+#include "analyze/profile/names.hpp"
 #include "analyze/render/unknown_name.hpp"
 
 namespace perfint::analyze {
@@ -39,6 +40,9 @@ const Registered<Report> functions_report{{
 Document top_functions_section(const Profile& profile, const Request& request) {
   Document document;
   Table table = functions_table(profile, {});
+  std::erase_if(table.rows, [&](const Row& row) {
+    return table.at(row, "self_s") == Cell(0) && starts_stacks(row.cells.front().text());
+  });
   table.keep_top(request.top.value_or(10));
   table.rows_left_out = 0;
   table.title = "Top functions" + summed_over(profile);

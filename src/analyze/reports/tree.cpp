@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analyze/profile/names.hpp"
 #include "analyze/reports/functions.hpp"
 
 namespace perfint::analyze {
@@ -65,9 +66,8 @@ std::vector<bool> startup_frames(const std::vector<NamedNode>& tree) {
   std::vector<bool> is_startup;
   is_startup.reserve(tree.size());
   for (const NamedNode& node : tree) {
-    const bool starts = node.name == "_start" || node.name.starts_with("__libc_start") || node.name == "start_thread" ||
-                        node.name == "clone" || node.name == "clone3" || node.name.starts_with("[unnamed in libc.so");
-    is_startup.push_back(starts && node.self_s == 0 && (node.parent == no_id || is_startup[node.parent]));
+    is_startup.push_back(starts_stacks(node.name) && node.self_s == 0 &&
+                         (node.parent == no_id || is_startup[node.parent]));
   }
   return is_startup;
 }

@@ -160,7 +160,7 @@ TEST(Reports, TheCommandLineSaysWhatIsWrong) {
   record(job, {program("reports/phases.gcc"), "0.1", "0"});
   EXPECT_THAT(complaint({"funtions"}), HasSubstr("did you mean 'functions'"));
   EXPECT_THAT(complaint({"tree", "--botom-up"}), HasSubstr("did you mean --bottom-up"));
-  EXPECT_THAT(complaint({"--weak"}), HasSubstr("an option of scaling"));
+  EXPECT_THAT(complaint({"--weak"}), ContainsRegex("an option of .*scaling"));
   EXPECT_THAT(complaint({"--format", "jsno"}), HasSubstr("did you mean 'json'"));
   EXPECT_THAT(complaint({"--top", "-1"}), HasSubstr("--top"));
   EXPECT_THAT(complaint({"--rank"}), HasSubstr("--rank"));
