@@ -12,7 +12,7 @@
 namespace perfint::analyze {
 namespace {
 
-std::string_view environment_value(const char* name) {
+std::string environment_value(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? value : "";
 }
@@ -70,7 +70,7 @@ Terminal standard_output_terminal() {
   Terminal terminal;
   winsize size{};
   const bool is_terminal = ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0;
-  const int columns = std::atoi(environment_value("COLUMNS").data());
+  const int columns = std::atoi(environment_value("COLUMNS").c_str());
   if (size.ws_col > 0) terminal.width = size.ws_col;
   if (columns > 0) terminal.width = columns;
   terminal.wraps = is_terminal || columns > 0;

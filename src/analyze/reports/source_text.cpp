@@ -25,7 +25,7 @@ std::optional<std::filesystem::path> SourceText::in_other_folder(const std::file
   if (other_folder_.empty()) return std::nullopt;
   const std::string text = "/" + file.lexically_normal().string();
   for (std::size_t slash = 0; slash != std::string::npos; slash = text.find('/', slash + 1)) {
-    const std::filesystem::path candidate = other_folder_.string() + text.substr(slash);
+    std::filesystem::path candidate = other_folder_.string() + text.substr(slash);
     if (is_readable_source(candidate)) return candidate;
   }
   return std::nullopt;
