@@ -1,0 +1,107 @@
+#include <gmock/gmock.h>
+
+#include <set>
+#include <sstream>
+
+#include "support/job.hpp"
+
+namespace perfint::testing {
+namespace {
+
+using ::testing::IsSubsetOf;
+using Names = std::set<std::string>;
+
+/// The last word of each line that a command prints with `marker` in it, less any version or brackets.
+Names names_from(const Words& command, const std::string& marker) {
+  const Outcome outcome = Job().run(command);
+  EXPECT_EQ(outcome.status, 0) << outcome;
+  Names names;
+  std::istringstream lines(outcome.out);
+  for (std::string line; std::getline(lines, line);) {
+    if (line.find(marker) == std::string::npos) continue;
+    const std::string word = line.substr(line.find_last_of(" [") + 1);
+    names.insert(word.substr(0, word.find_first_of("@]")));
+  }
+  return names;
+}
+
+Names needed_by(const std::string& file) { return names_from({"readelf", "-d", built(file)}, "(NEEDED)"); }
+
+TEST(Preload, NeedsOnlyTheCLibrary) {
+  // Before glibc 2.34, the C library came in parts.
+  EXPECT_THAT(needed_by("lib/libperfint.so"), IsSubsetOf({"libc.so.6", "libdl.so.2", "libpthread.so.0", "librt.so.1"}));
+}
+
+TEST(Preload, ExportsOnlyTheseNames) {
+  const Names expected{"__asan_default_options",
+                       "__gmon_start__",
+                       "_exit",
+                       "_Exit",
+                       "execl",
+                       "execle",
+                       "execlp",
+                       "execv",
+                       "execve",
+                       "execvp",
+                       "execvpe",
+                       "fexecve",
+                       "fork",
+                       "pthread_create",
+                       "thrd_create",
+                       "setns",
+                       "unshare",
+                       "__sysv_signal",
+                       "pthread_sigmask",
+                       "sigaction",
+                       "sigaltstack",
+                       "signal",
+                       "sigprocmask"};
+  EXPECT_EQ(names_from({"nm", "-D", "--defined-only", built("lib/libperfint.so")}, " "), expected);
+}
+
+TEST(Preload, NeverCallsMalloc) {
+  const Names imports = names_from({"nm", "-D", "-u", built("lib/libperfint.so")}, " U ");
+  ASSERT_THAT(imports, ::testing::Contains("mmap"));
+  for (const char* name : {"malloc", "calloc", "realloc", "free", "strdup", "fopen", "setenv"}) {
+    EXPECT_THAT(imports, ::testing::Not(::testing::Contains(name)));
+  }
+}
+
+TEST(SignalHandler, ReachesOnlyAsyncSignalSafeFunctions) {
+  Names outside = names_from({"nm", "-u", SIGSAFE_ARCHIVE}, " U ");
+  std::erase_if(outside, [](const std::string& name) { return name.find("perfint7sigsafe") != std::string::npos; });
+  ASSERT_THAT(outside, ::testing::Contains("syscall"));
+  EXPECT_THAT(outside, IsSubsetOf({"syscall", "__sigaction", "_dl_find_object", "__errno_location", "memcpy", "memmove",
+                                   "memset", "perfint_call_on_stack", "__stack_chk_fail", "_GLOBAL_OFFSET_TABLE_"}));
+}
+
+TEST(Analyzer, NeedsNoMpiPapiOrUnwinder) {
+  for (const std::string& library : needed_by("bin/perf-analyze")) {
+    EXPECT_THAT(library, ::testing::Not(::testing::ContainsRegex("mpi|papi|unwind")));
+  }
+}
+
+TEST(Layers, IncludeOnlyWhatLiesBeneathThem) {
+  const std::map<std::string, Names> may_use{{"arch", {}},
+                                             {"common", {}},
+                                             {"kernels", {}},
+                                             {"trace", {"common"}},
+                                             {"groups", {"common"}},
+                                             {"collect", {"arch", "common", "groups", "kernels", "trace"}},
+                                             {"interpose", {"arch", "collect", "common", "kernels", "trace"}},
+                                             {"analyze", {"common", "groups", "kernels", "trace"}}};
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(source("src"))) {
+    if (entry.path().extension() != ".cpp" && entry.path().extension() != ".hpp") continue;
+    const std::string layer = *entry.path().lexically_relative(source("src")).begin();
+    std::istringstream lines(read_file(entry.path()));
+    for (std::string line; std::getline(lines, line);) {
+      if (!line.starts_with("#include \"") || line.find('/') == std::string::npos) continue;
+      const std::size_t start = line.find('"') + 1;
+      const std::string used = line.substr(start, line.find('/') - start);
+      EXPECT_TRUE(used == layer || may_use.at(layer).contains(used)) << entry.path() << ": " << line;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace perfint::testing
