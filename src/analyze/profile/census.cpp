@@ -21,6 +21,15 @@ bool is_still_writing(const trace::Process& process) {
   return now.count() < seconds(process.start_unix_ns) + seconds(process.next_flush_ns) + grace_s;
 }
 
+bool lacks_finalize(const trace::Process& process) {
+  return process.rank >= 0 && process.mpi_end_ns == trace::not_measured;
+}
+
+/// For a forked worker, _exit is the ordinary way to end.
+bool skipped_exit(const trace::Process& process) {
+  return process.ending == trace::Ending::exited_at_once && process.forked == 0;
+}
+
 template <class Counts>
 std::string programs_text(const Counts& programs) {
   std::vector<std::string> names;
@@ -32,7 +41,7 @@ std::string programs_text(const Counts& programs) {
 }  // namespace
 
 bool is_complete(const trace::Process& process) {
-  return process.ending != trace::Ending::none && (process.rank < 0 || process.mpi_end_ns != trace::not_measured);
+  return process.ending != trace::Ending::none && !lacks_finalize(process) && !skipped_exit(process);
 }
 
 void Census::Group::add(const trace::Process& process) {
@@ -89,7 +98,7 @@ bool Census::is_chosen(const trace::Trace& trace) {
 
 void Census::record_ending(const trace::Process& process) {
   if (is_complete(process)) return;
-  if (process.ending != trace::Ending::none) return unfinalized_.add(process);
+  if (process.ending != trace::Ending::none) return (lacks_finalize(process) ? unfinalized_ : cut_short_).add(process);
   // Pools of workers are commonly ended by a signal, in runs that are otherwise whole.
   if (process.forked != 0 && process.rank < 0) {
     ++stopped_workers_;
@@ -178,8 +187,8 @@ Run Census::run() const {
   run.ranks_found = run.uses_mpi ? ranks_.size() : 1;
   // Without MPI, processes may have run one after another. With it, hosts' clocks may differ.
   run.wall_s = run.uses_mpi || run_ids_.size() > 1 ? longest_s_ : seconds(end_unix_ns_ - run.start_unix_ns);
-  run.complete =
-      running_.size() + stopped_.size() + unfinalized_.size() + failure_count_ == 0 && missing_ranks().empty();
+  run.complete = running_.size() + stopped_.size() + unfinalized_.size() + cut_short_.size() + failure_count_ == 0 &&
+                 missing_ranks().empty();
   run.has_stopped = running_.size() == 0;
   return run;
 }
@@ -193,6 +202,7 @@ std::vector<std::string> Census::notes() const {
   incomplete(stopped_,
              "stopped without finishing (killed, crashed or frozen); the time after the last record is missing");
   incomplete(unfinalized_, "ended without MPI_Finalize");
+  incomplete(cut_short_, "ended by _exit, with no exit handlers run");
   if (const NumberSet missing = missing_ranks(); !missing.empty()) {
     notes.push_back(fmt::format("the run is incomplete: the trace of {} is missing or unusable", missing.text("rank")));
   }
