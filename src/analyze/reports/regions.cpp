@@ -60,8 +60,8 @@ Table regions_table(const Profile& profile, const RegionTotals& regions, const R
                {"estimated", "", Unit::text, Show::data_only}}};
   for (const auto& [name, total] : regions.totals()) {
     // The calls made before a reset are still filed under the region, whose own time starts anew.
-    const auto share_of = [&, &total = total](std::optional<double> part_s) {
-      return part_s && !(total.was_reset && *part_s > 0) ? ratio(*part_s, total.time_s) : std::nullopt;
+    const auto share_of = [&whole = total](std::optional<double> part_s) {
+      return part_s && (!whole.was_reset || *part_s == 0) ? ratio(*part_s, whole.time_s) : std::nullopt;
     };
     const groups::Results& results = results_in(counts, {.name = name});
     Cell::List estimated;
@@ -151,8 +151,8 @@ Document document_of_regions(const Profile& profile, const Request& request) {
   note_reasons(results, document);
   if (!brief.empty()) {
     document.note(
-        fmt::format("the calls of {} are so short that reading the counters, which takes a microsecond or "
-                    "two, may distort their counts and metrics",
+        fmt::format("the calls of {} are so short that reading the counters, which takes a few "
+                    "microseconds, may distort their counts and metrics",
                     listed(brief)));
   }
   if (!reset.empty())
