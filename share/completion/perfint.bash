@@ -9,6 +9,7 @@ _perfint_entries() {
 # Prints a line for each option: its name, the name of its value or "-", and what the help says of it.
 _perfint_options() {
   awk '/^ +-/ {
+    sub(/[{]false[}]/, "")
     count = split($0, columns, /  +/); words = split(columns[2], word, /[ ,]+/)
     for (i = 1; i <= words && word[i] ~ /^-/; i++) continue
     for (j = 1; j < i; j++) print word[j], (i <= words ? word[i] : "-"), columns[count] }'
@@ -34,7 +35,9 @@ _perfint() {
   [[ $previous == = ]] && previous=${COMP_WORDS[COMP_CWORD - 2]}
   read -r _ value text < <(_perfint_options <<<"$help" | awk -v name="$previous" '$1 == name')
   if [[ ${value:--} != - ]]; then
-    if [[ $text =~ ^([a-z]+,\ )*[a-z]+,?\ or\ [a-z]+ ]]; then
+    if [[ $value == *[a-z]\|[a-z]* && $value != *[[A-Z]* ]]; then
+      choices=${value//|/ }
+    elif [[ $text =~ ^([a-z]+,\ )*[a-z]+,?\ or\ [a-z]+ ]]; then
       choices=${BASH_REMATCH[0]/ or / }
     elif [[ $text == *formats\ below* ]]; then
       choices=$(_perfint_entries Formats <<<"$help")

@@ -48,7 +48,7 @@ TEST(Help, EachOptionOfEachProgramIsCompletedAndInItsManPage) {
     std::istringstream help(Job().run({path, "--help"}).out);
     for (std::string line; std::getline(help, line);) {
       if (!line.starts_with("  --")) continue;
-      const std::string option = line.substr(2, line.find_first_of(" ,", 2) - 2);
+      const std::string option = line.substr(2, line.find_first_of(" ,{", 2) - 2);
       EXPECT_THAT(offered, Contains(option)) << name;
       EXPECT_THAT(page, HasSubstr("\\-\\-" + option.substr(2, option.find('-', 2) - 2))) << name;
       ++options;
