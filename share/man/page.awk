@@ -53,10 +53,9 @@ command != "" && $0 in said { next }
   is_continued = /^      / && !/^ *-/
   sub(/^ +/, "")
   sub(/[{]false[}]/, "")
-  # A long option leaves only one space before its text.
-  if (/^-/ && !/  / && match($0, / [a-z]+[ ,;]/)) $0 = substr($0, 1, RSTART) substr($0, RSTART)
   if (is_continued) print escaped($0)
   else if (match($0, /  +/)) emit(".TP", "\\fB" escaped(substr($0, 1, RSTART - 1)) "\\fR\n" escaped(substr($0, RSTART + RLENGTH)))
+  else if (/^-/) emit(".TP", "\\fB" escaped($0) "\\fR")  # a long option, whose text is on the next line
   else emit(".IP", escaped($0))
   starts_paragraph = 1
   next
