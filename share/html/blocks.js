@@ -1,7 +1,7 @@
 // Draws any report from its sentences, scalars, lists and tables, so that a new report needs no code here.
 
 import { html } from "./dom.js";
-import { capitalised, countText } from "./format.js";
+import { countText } from "./format.js";
 import { TableView } from "./table.js";
 
 export function blockOf(section, key) {
@@ -43,6 +43,6 @@ export function blockView(block, section, selection) {
 }
 
 export function notesView(notes) {
-  const items = notes.map((note) => html("li", {}, capitalised(note)));
+  const items = notes.map((note) => html("li", {}, note));
   return items.length > 0 && html("ul", { class: "notes", "aria-label": "Notes" }, items);
 }

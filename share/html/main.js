@@ -47,7 +47,9 @@ function showPage(page) {
   };
   const bar = html("header", { class: "bar" }, html("b", {}, "perfint"), links, chip, themeButton());
   const picker = page.runs.length > 1 && runPicker(page.runs, showRun);
-  document.body.append(bar, html("main", {}, across, picker, details, footer));
+  const programs = [...new Set(page.runs.map((run) => run.facts.program))].join(", ");
+  const title = picker && html("p", { class: "title" }, `${page.runs.length} runs of ${programs}`);
+  document.body.append(bar, html("main", {}, title, across, picker, details, footer));
   showRun(page.runs.at(-1));
 }
 

@@ -27,13 +27,13 @@ function tilesView(run) {
   const figure = (report, key) => blockOf(sectionOf(run, report), key)?.value ?? null;
   const [mpiShare, efficiency] = [figure("mpi", "mpi_share"), figure("ranks", "parallel_efficiency")];
   const [verdict, blasCalls] = [figure("blas", "blas_verdict"), figure("blas", "blas_calls")];
-  const ending = facts.running ? "still running" : "did not finish";
+
   const factors = `load balance ${shareText(figure("ranks", "load_balance"))}`;
   const blasDetail = blasCalls
     ? `${counted(blasCalls, "call")}, ${secondsText(figure("blas", "blas_time_s"))}`
     : verdict === "loaded_not_called" && "though it is loaded";
   const tiles = [
-    ["timeline", "Elapsed", secondsText(facts.wall_s), facts.complete ? runSize(run) : `${runSize(run)}, ${ending}`],
+    ["timeline", "Elapsed", secondsText(facts.wall_s), facts.complete ? runSize(run) : `${runSize(run)}, not finished`],
     [
       "mpi",
       "In MPI",
@@ -49,7 +49,20 @@ function tilesView(run) {
   return html("div", { class: "tiles" }, tiles.filter(Boolean).map(tile));
 }
 
-function timeSpentView(summary) {
+/** Two figures on one screen that disagree need a reason. */
+function mpiDisagreement(run, parts) {
+  const timed = blockOf(sectionOf(run, "mpi"), "mpi_s")?.value ?? 0;
+  const sampled = parts.find(({ kind }) => kind === "mpi")?.time_s ?? 0;
+  if (timed - sampled < 0.1 * sum(parts.map((part) => part.time_s))) return null;
+  const figures = `Calls were timed at ${secondsText(timed)} in MPI, but samples show ${secondsText(sampled)}.`;
+  return html(
+    "p",
+    { class: "remark" },
+    `${figures} They miss other threads' calls, and where a rank queued for a core.`,
+  );
+}
+
+function timeSpentView(run, summary) {
   const table = blockOf(summary, "time_by_kind");
   const parts = recordsOf(table).map((record) => ({
     ...record,
@@ -61,7 +74,12 @@ function timeSpentView(summary) {
     html("span", { class: kind, style: `width: ${percentOf(time_s, whole)}` }),
   );
   const key = legend(parts.map(({ kind, name, share }) => [kind, name, shareText(share)]));
-  return [html("h3", {}, `${table.title}, by samples`), html("div", { class: "stack tall" }, stack), key];
+  return [
+    html("h3", {}, `${table.title}, by samples`),
+    html("div", { class: "stack tall" }, stack),
+    key,
+    mpiDisagreement(run, parts),
+  ];
 }
 
 function topFunctionsView(run, searchFlameGraph) {
@@ -140,7 +158,7 @@ export function overviewView(run, searchFlameGraph) {
     html(
       "div",
       { class: "halves" },
-      html("div", { class: "card" }, timeSpentView(summary), findingsView(run, summary)),
+      html("div", { class: "card" }, timeSpentView(run, summary), findingsView(run, summary)),
       html("div", { class: "card" }, topFunctionsView(run, searchFlameGraph)),
     ),
     notesView(overviewNotes(run, summary)),

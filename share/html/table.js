@@ -79,7 +79,7 @@ export class TableView {
       this.order = { column, falling };
       this.draw();
     };
-    const label = heading || html("span", { class: "faint" }, key.replaceAll("_", " "));
+    const label = heading || html("span", { role: "img", "aria-label": key }, "\u2003");
     return html(
       "th",
       { scope: "col", class: isNumeric && "number" },
