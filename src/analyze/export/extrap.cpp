@@ -39,7 +39,7 @@ class RunsApart : public Aggregate {
 
   void add(const ChosenTrace& chosen) override {
     const trace::Trace& trace = chosen.trace();
-    Point& point = points[std::string(trace.text(trace.process().run))];
+    Point& point = points[{std::string(trace.text(trace.process().run)), trace.process().ranks}];
     labels.emplace(trace.text(trace.process().label));
     point.ranks = std::max(point.ranks, trace.process().ranks);
     point.wall_s = std::max(point.wall_s, chosen.process().wall_s);
@@ -64,7 +64,8 @@ class RunsApart : public Aggregate {
     }
   }
 
-  std::map<std::string, Point> points;
+  /// By run and size, as one run may start several MPI jobs. The size is 0 for processes that are no rank.
+  std::map<std::pair<std::string, std::int32_t>, Point> points;
   std::set<std::string> labels;
 };
 
@@ -109,7 +110,12 @@ std::vector<std::string> write_extrap(const Profile& profile, const Request& req
   const auto& runs = profile.get<RunsApart>();
   std::vector<RunsApart::Point> points;
   points.reserve(runs.points.size());
-  for (const auto& [id, point] : runs.points) points.push_back(point);
+  for (auto entry = runs.points.begin(); entry != runs.points.end(); ++entry) {
+    const auto& [id, ranks] = entry->first;
+    const bool only_helps_ranks =
+        ranks == 0 && std::next(entry) != runs.points.end() && std::next(entry)->first.first == id;
+    if (!only_helps_ranks) points.push_back(entry->second);
+  }
   std::stable_sort(points.begin(), points.end(), [](const auto& a, const auto& b) { return a.ranks < b.ranks; });
   add_sampled_series(CallPaths(profile, naming_of(request), CallPaths::by_function), points);
 

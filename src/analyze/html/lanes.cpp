@@ -54,6 +54,7 @@ std::uint32_t Lanes::add(const ChosenTrace& chosen) {
   lane.end_s = std::max(lane.end_s, process.wall_s);
   lane.incomplete += process.complete ? 0 : 1;
   add_timeline(chosen.trace(), lane);
+  add_counters(chosen.trace(), lane);
   return key;
 }
 
@@ -87,6 +88,25 @@ void Lanes::add_timeline(const trace::Trace& trace, Lane& lane) {
   add_column("written", &Bucket::written_bytes, 1);
   add_column("faults", &Bucket::page_faults, 1);
   add_column("switches", &Bucket::context_switches, 1);
+}
+
+void Lanes::add_counters(const trace::Trace& trace, Lane& lane) {
+  const auto& counters = trace.rows<trace::Counter>();
+  std::vector<double> enabled_ns(counters.size()), running_ns(counters.size());
+  for (const trace::ThreadCount& count : trace.rows<trace::ThreadCount>()) {
+    if (count.counter >= counters.size()) continue;
+    enabled_ns[count.counter] += count.enabled_ns;
+    running_ns[count.counter] += count.running_ns;
+  }
+  for (const trace::BucketCount& count : trace.rows<trace::BucketCount>()) {
+    if (count.counter >= counters.size() || count.width_ns == 0 || count.bucket >= trace::TimelineBucket::capacity)
+      continue;
+    const double scale = ratio(enabled_ns[count.counter], running_ns[count.counter]).value_or(1);
+    const std::string name(trace.text(counters[count.counter].counter));
+    lane.counters[name].add(count.bucket, count.width_ns, count.value * scale);
+    if (scale > 1.01) estimated_counters_.insert(name);
+    bucket_ns_ = std::max(bucket_ns_, count.width_ns);
+  }
 }
 
 void Lanes::finish() {

@@ -55,6 +55,7 @@ TEST(PagePaths, JoinsTheSmallestPathsAndLosesNoTime) {
 /// In these, rank r computes for r + 1 ms, and sends 8 bytes to the next.
 Json lanes_of_a_ring(std::int32_t ranks, const analyze::Selection& selection = {}) {
   std::vector<trace::Trace> traces;
+  traces.reserve(ranks);
   for (std::int32_t rank = 0; rank < ranks; ++rank) {
     traces.push_back(TraceBuilder().rank(rank, ranks).stack("main", 0.001 * (rank + 1)).build());
     traces.back().rows<trace::MpiPeer>().push_back({.peer = (rank + 1) % ranks, .messages = 1, .bytes = 8});
@@ -73,6 +74,17 @@ TEST(PageLanes, GroupManyRanksAndKeepTheBusiestOfEachGroup) {
   EXPECT_EQ(run["balance"][1], Json({{"lane", 1}, {"outside", 0.005}, {"mpi", 0}, {"busiest", 5}, {"most", 0.006}}));
   EXPECT_EQ(run["matrix"][0], Json({0, 0, 2, 16}));
   EXPECT_EQ(run["matrix"][1], Json({0, 1, 1, 8}));
+}
+
+TEST(PageLanes, ACounterThatTookTurnsIsScaledAndMarked) {
+  TraceBuilder builder;
+  trace::Trace& trace = builder.stack("main", 2).trace();
+  trace.rows<trace::Counter>().push_back({.counter = builder.text("cycles")});
+  trace.rows<trace::ThreadCount>().push_back({.value = 30, .enabled_ns = 100, .running_ns = 50});
+  trace.rows<trace::BucketCount>() = {{0, 0, nanoseconds(1), 10}, {1, 0, nanoseconds(1), 20}};
+  Json run;
+  add_lanes_json(profile_of({trace}, analyze::lanes_needs()), run);
+  EXPECT_EQ(run["lanes"][0]["counters"], Json::parse(R"json([["cycles (estimate)", [20, 40]]])json"));
 }
 
 TEST(PageLanes, AFewChosenRanksOfManyGetALaneEach) {
