@@ -43,6 +43,18 @@ export function blockView(block, section, selection) {
 }
 
 export function notesView(notes) {
-  const items = notes.map((note) => html("li", {}, note));
-  return items.length > 0 && html("ul", { class: "notes", "aria-label": "Notes" }, items);
+  const list = (texts) =>
+    html(
+      "ul",
+      { class: "notes", "aria-label": "Notes" },
+      texts.map((note) => html("li", {}, note)),
+    );
+  if (notes.length <= 4) return notes.length > 0 && list(notes);
+  const rest = html(
+    "details",
+    { class: "remark" },
+    html("summary", {}, `${notes.length - 3} more notes`),
+    list(notes.slice(3)),
+  );
+  return [list(notes.slice(0, 3)), rest];
 }

@@ -26,7 +26,7 @@ function matrixChart(_section, selection) {
   ];
   const key = html("p", { class: "legend" }, ramp);
   const frame = {
-    title: "Bytes between ranks, point to point and one-sided",
+    title: `Bytes between ${lanes[0].processes > 1 ? "groups of " : ""}ranks, point to point and one-sided`,
     x,
     xTitle: "To rank",
     y,

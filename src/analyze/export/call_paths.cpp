@@ -19,9 +19,10 @@ CallPaths::CallPaths(const Profile& profile, Naming naming, Detail detail)
     steps_[step].blocked_s += tree[id].blocked_s;
     steps_[step].samples += tree[id].samples;
   }
-  for (auto step = steps_.rbegin(); step != steps_.rend(); ++step) {
-    step->total_s += step->self_s;
-    if (step->parent != no_id) steps_[step->parent].total_s += step->total_s;
+  for (std::size_t id = steps_.size(); id-- > 0;) {
+    PathStep& step = steps_[id];
+    step.total_s += step.self_s;
+    if (step.parent != no_id) steps_[step.parent].total_s += step.total_s;
   }
 }
 
