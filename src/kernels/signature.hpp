@@ -59,39 +59,22 @@ constexpr Placement placement_of(std::string_view row, Convention convention) no
   Placement placement;
   std::uint8_t position = 0;
   std::size_t options = 0;
+  // Few statements, since clang limits how many a constant may take, and this runs for every row.
   for (const char letter : row) {
-    switch (letter) {
-      case '#':
-        if (by_value) placement.layout = position++;
-        continue;
-      case 'x':
-      case 'r':
-        // CBLAS passes a complex scalar by reference, but never ahead of a dimension.
-        if (by_value) continue;
-        break;
-      case 'm':
-        placement.m = position;
-        break;
-      case 'n':
-        placement.n = position;
-        break;
-      case 'k':
-        placement.k = position;
-        break;
-      case 'b':
-        placement.lower_band = position;
-        break;
-      case 'o':
-        placement.options[options++] = position;
-        break;
-      case 'w':
-        if (convention != Convention::lapacke) placement.workspace = position;
-        break;
-      default:
-        break;
-    }
+    // CBLAS passes a complex scalar by reference, but never ahead of a dimension.
+    if (by_value ? letter == 'x' || letter == 'r' : letter == '#') continue;
+    std::uint8_t* const part = letter == '#'   ? &placement.layout
+                               : letter == 'm' ? &placement.m
+                               : letter == 'n' ? &placement.n
+                               : letter == 'k' ? &placement.k
+                               : letter == 'b' ? &placement.lower_band
+                               : letter == 'w' ? &placement.workspace
+                               : letter == 'o' ? &placement.options[options++]
+                                               : nullptr;
+    if (part) *part = position;
     ++position;
   }
+  if (convention == Convention::lapacke) placement.workspace = Placement::none;
   return placement;
 }
 

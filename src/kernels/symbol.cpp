@@ -6,7 +6,7 @@ namespace perfint::kernels {
 namespace {
 
 bool take_prefix(std::string_view& name, std::string_view prefix) noexcept {
-  if (name.size() < prefix.size() || std::string_view(name.data(), prefix.size()) != prefix) return false;
+  if (name.size() < prefix.size() || !std::equal(prefix.begin(), prefix.end(), name.begin())) return false;
   name.remove_prefix(prefix.size());
   return true;
 }

@@ -17,7 +17,8 @@ void evict_caches() {
   constexpr long least_cache_bytes = 32 << 20;
   static std::vector<char> memory(2 * std::max(sysconf(_SC_LEVEL3_CACHE_SIZE), least_cache_bytes));
   volatile char* const bytes = memory.data();
-  for (std::size_t offset = 0; offset < memory.size(); offset += buffer_alignment) bytes[offset] = static_cast<char>(bytes[offset] + 1);
+  for (std::size_t offset = 0; offset < memory.size(); offset += buffer_alignment)
+    bytes[offset] = static_cast<char>(bytes[offset] + 1);
 }
 
 /// Drops the calls that are refused. False if none is left.
@@ -52,7 +53,9 @@ std::uint64_t run_step(const Step& step) {
 using Readings = std::vector<std::vector<std::int64_t>>;
 
 std::int64_t median_of(Readings& readings, std::size_t column) {
-  std::sort(readings.begin(), readings.end(), [&](const auto& one, const auto& other) { return one[column] < other[column]; });
+  std::sort(readings.begin(), readings.end(),
+            [&](const auto& one, const auto& other) { return one[column] < other[column]; });
+  if (readings[0][column] == no_count) return no_count;
   return (readings[(readings.size() - 1) / 2][column] + readings[readings.size() / 2][column]) / 2;
 }
 
@@ -70,7 +73,8 @@ Measurement measurement_of(const Step& step, Readings& readings, const Counters&
       measured.flops = measured.flops && call.flops() ? std::optional(*measured.flops + *call.flops()) : std::nullopt;
     }
   }
-  measured.title = step.is_parallel ? fmt::format("{{omp {}}}", analyze::counted(calls, "call")) : step.tasks[0][0].title();
+  measured.title =
+      step.is_parallel ? fmt::format("{{omp {}}}", analyze::counted(calls, "call")) : step.tasks[0][0].title();
   return measured;
 }
 

@@ -2,65 +2,68 @@
 
 #include <fmt/format.h>
 
-#include <array>
+#include <algorithm>
+#include <cmath>
 
-#ifdef PERFINT_HAS_PAPI
-#include <papi.h>
-#endif
-
-#include "common/user_error.hpp"
 #include "diagnostics.hpp"
+#include "groups/counting/thread_meter.hpp"
 
 namespace perfint::sampler {
 
-#ifdef PERFINT_HAS_PAPI
+struct Counters::Meter {
+  explicit Meter(const std::vector<std::string>& events)
+      : plan(groups::make_plan(fmt::format("{}", fmt::join(events, ",")), groups::Catalog())),
+        thread(plan),
+        evaluator(plan.definitions, plan.counters.size()) {}
+
+  groups::Results stop() {
+    thread.stop();
+    return evaluator.evaluate(thread.counts(), std::nullopt);
+  }
+
+  /// Why the newest event cannot be counted all the time, along with the others; empty if it can.
+  std::string obstacle(const std::string& newest) {
+    thread.start();
+    const std::vector<groups::Result> counted = stop().events;
+    if (std::ranges::find(counted, newest, &groups::Result::name) == counted.end()) return "it is not a single event";
+    const auto failed =
+        std::ranges::find_if(counted, [](const auto& one) { return one.value.status != groups::Status::counted; });
+    if (failed == counted.end()) return {};
+    return failed->value.status == groups::Status::unavailable ? failed->value.reason : "no counter is left for it";
+  }
+
+  groups::Plan plan;
+  groups::ThreadMeter thread;
+  groups::Evaluator evaluator;
+};
+
+Counters::Counters() = default;
+Counters::~Counters() = default;
 
 void Counters::set(std::span<const std::string> events, std::size_t line) {
+  meter_.reset();
   events_.clear();
-  if (event_set_ != PAPI_NULL) PAPI_cleanup_eventset(event_set_);
-  if (events.empty()) return;
-  if (event_set_ == PAPI_NULL) {
-    const int version = PAPI_library_init(PAPI_VER_CURRENT);
-    const int status = version == PAPI_VER_CURRENT ? PAPI_create_eventset(&event_set_) : version;
-    if (status != PAPI_OK) throw UserError(fmt::format("PAPI did not start: error {}", status));
-  }
   for (const std::string& event : events) {
-    int status = PAPI_add_named_event(event_set_, event.c_str());
-    // An event may be accepted, and still not be countable.
-    if (status == PAPI_OK) {
-      status = PAPI_start(event_set_);
-      if (status == PAPI_OK) {
-        PAPI_stop(event_set_, nullptr);
-        events_.push_back(event);
-        continue;
-      }
-      PAPI_remove_named_event(event_set_, event.c_str());
+    events_.push_back(event);
+    if (const std::string obstacle = Meter(events_).obstacle(event); !obstacle.empty()) {
+      report_fault(fmt::format("Dropping counter {}, and its column: {}", event, obstacle), line);
+      events_.pop_back();
     }
-    report_fault(fmt::format("Dropping counter {}, and its column: {}", event, PAPI_strerror(status)), line);
   }
+  if (!events_.empty()) meter_ = std::make_unique<Meter>(events_);
 }
 
 void Counters::start() const {
-  if (!events_.empty()) PAPI_start(event_set_);
+  if (meter_) meter_->thread.start();
 }
 
 std::vector<std::int64_t> Counters::stop() const {
-  if (events_.empty()) return {};
-  std::array<long long, 256> counts{};  // more than a set can hold
-  if (const int status = PAPI_stop(event_set_, counts.data()); status != PAPI_OK) {
-    throw UserError(fmt::format("Cannot read the counters: {}", PAPI_strerror(status)));
-  }
-  return {counts.begin(), counts.begin() + std::ssize(events_)};
+  if (!meter_) return {};
+  const groups::Results results = meter_->stop();
+  std::vector<std::int64_t> counts;
+  counts.reserve(events_.size());
+  for (const std::string& event : events_) counts.push_back(std::llround(results.at(event).number.value_or(no_count)));
+  return counts;
 }
-
-#else
-
-void Counters::set(std::span<const std::string> events, std::size_t /*line*/) {
-  if (!events.empty()) throw UserError("PAPI support not enabled: perfint was built without it");
-}
-void Counters::start() const {}
-std::vector<std::int64_t> Counters::stop() const { return {}; }
-
-#endif
 
 }  // namespace perfint::sampler

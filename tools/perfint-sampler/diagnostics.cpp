@@ -21,7 +21,8 @@ void on_crash(int signal) {
   std::array<char, 160> text{};
   const auto end = fmt::format_to_n(text.data(), text.size(),
                                     "The call crashed; are its buffers large enough, and its pivots valid? (line {})\n",
-                                    running_line).out;
+                                    running_line)
+                       .out;
   [[maybe_unused]] const auto written = write(STDERR_FILENO, text.data(), end - text.data());
   std::signal(signal, SIG_DFL);
   std::raise(signal);
@@ -50,7 +51,7 @@ void explain_crashes() {
   for (const int signal : {SIGSEGV, SIGBUS}) std::signal(signal, on_crash);
 }
 
-extern "C" [[gnu::visibility("default")]] void xerbla_(const char* routine, const int* parameter, std::size_t length) {
+extern "C" void xerbla_(const char* routine, const int* parameter, std::size_t length) {
   // C callers pass the length as an int, or not at all.
   std::string_view name(routine, strnlen(routine, std::min<std::size_t>(static_cast<unsigned>(length), 32)));
   name = name.substr(0, name.find(' '));

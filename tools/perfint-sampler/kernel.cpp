@@ -21,6 +21,7 @@ Element Kernel::element(std::size_t position) const {
 std::string Kernel::declaration() const {
   constexpr std::array types{"void", "int", "long", "float", "double"};
   std::vector<std::string> declared;
+  declared.reserve(parameters.size());
   for (std::size_t position = 0; position < parameters.size(); ++position) {
     declared.push_back(fmt::format("{}{} *", std::islower(parameters[position]) != 0 ? "const " : "",
                                    is_text(position) ? "char" : types.at(static_cast<std::size_t>(element(position)))));
@@ -34,10 +35,12 @@ Kernel find_kernel(const std::string& name, bool has_wide_integers) {
   }
   if (auto utility = find_utility(name, has_wide_integers)) return *std::move(utility);
   std::vector<std::string_view> known;
+  known.reserve(kernels::routine_id_limit());
   for (std::uint16_t id = 0; id < kernels::routine_id_limit(); ++id) known.emplace_back(kernels::Routine(id).name());
   const std::string_view closest = name.size() <= kernels::longest_name ? closest_word(name, known) : "";
   const bool is_close = !closest.empty() && edit_distance(name, closest) == 1;
-  throw UserError(fmt::format("Unknown kernel: {}{}", name, is_close ? fmt::format("; did you mean {}?", closest) : ""));
+  throw UserError(
+      fmt::format("Unknown kernel: {}{}", name, is_close ? fmt::format("; did you mean {}?", closest) : ""));
 }
 
 }  // namespace perfint::sampler

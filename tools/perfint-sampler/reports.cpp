@@ -43,10 +43,12 @@ Table samples_table(const std::vector<Results>& all) {
     for (const Measurement& measured : results.measurements) {
       const double time_s = seconds_of(measured.ticks);
       Cell::Map counts;
-      for (const auto& [event, count] : measured.counts) counts.emplace_back(event, static_cast<double>(count));
+      for (const auto& [event, count] : measured.counts) {
+        counts.emplace_back(event, count == no_count ? std::nullopt : std::optional(static_cast<double>(count)));
+      }
       by_line.emplace(measured.line,
-                      std::vector<Cell>{measured.line, measured.label.empty() ? Cell() : Cell(measured.label), measured.title,
-                                        results.library, measured.weight.calls, measured.ticks, time_s,
+                      std::vector<Cell>{measured.line, measured.label.empty() ? Cell() : Cell(measured.label),
+                                        measured.title, results.library, measured.weight.calls, measured.ticks, time_s,
                                         seconds_of(measured.least_ticks), measured.flops,
                                         measured.flops > 0 ? ratio(*measured.flops, time_s) : std::nullopt, counts});
     }
@@ -94,7 +96,8 @@ void add_libraries(const std::vector<Results>& all, analyze::Document& document)
   const bool is_scaled = replays && recorded_on != all.end();
   const double scale = is_scaled ? ratio(before_s, times[recorded_on - all.begin()].replayed_s).value_or(1) : 1;
 
-  Table table{"libraries", "Libraries",
+  Table table{"libraries",
+              "Libraries",
               {{"library", "Library", Unit::path},
                {"replayed_s", "", Unit::seconds, Show::data_only},
                {"time_s", replays ? "BLAS time" : "Time", Unit::seconds},
@@ -117,13 +120,15 @@ void add_libraries(const std::vector<Results>& all, analyze::Document& document)
                              replays ? "in the program" : "on the first library",
                              share.empty() ? "" : fmt::format(", or {} of the run", to_text(share, Unit::fraction))));
   } else {
-    document.say(fmt::format("None is faster on these calls than the {} library.", replays ? "program's own" : "first"));
+    document.say(
+        fmt::format("None is faster on these calls than the {} library.", replays ? "program's own" : "first"));
   }
   document.add(std::move(table));
   if (replays && !is_scaled) {
-    document.note(fmt::format("Savings may be overstated, since replayed calls find their operands in cache. To correct "
-                              "for that, add --blas {}, which the program ran on.",
-                              recording.library.empty() ? "with the library" : recording.library));
+    document.note(
+        fmt::format("Savings may be overstated, since replayed calls find their operands in cache. To correct "
+                    "for that, add --blas {}, which the program ran on.",
+                    recording.library.empty() ? "with the library" : recording.library));
   }
 }
 

@@ -27,7 +27,8 @@ struct ReplayedShape {
 
 double work_of(kernels::Routine routine, const kernels::Shape& shape) {
   const double flops = kernels::flops(routine, shape).value_or(0);
-  return flops > 0 ? flops : static_cast<double>(std::max<std::int64_t>(shape.m, 1) * std::max<std::int64_t>(shape.n, 1));
+  return flops > 0 ? flops
+                   : static_cast<double>(std::max<std::int64_t>(shape.m, 1) * std::max<std::int64_t>(shape.n, 1));
 }
 
 /// LAPACK routines are replayed if any well-conditioned matrix in full storage is all the input they need.
@@ -35,8 +36,9 @@ std::optional<kernels::Extents> replay_extents(kernels::Routine routine, const k
   const std::string_view parameters = routine.parameters();
   const Form form = routine.form();
   if (routine.group() != kernels::Group::lapack) {
-    const bool needs_more = parameters.find_first_of("pi") != std::string_view::npos || parameters.ends_with("ll") ||
-                            (routine.group() == kernels::Group::level1 && !parameters.ends_with('c') && !parameters.ends_with('r'));
+    const bool needs_more =
+        parameters.find_first_of("pi") != std::string_view::npos || parameters.ends_with("ll") ||
+        (routine.group() == kernels::Group::level1 && !parameters.ends_with('c') && !parameters.ends_with('r'));
     return needs_more ? std::nullopt : kernels::operand_extents(routine, shape);
   }
   const std::size_t first_array = parameters.find_first_of("aA");
@@ -65,7 +67,8 @@ std::optional<ReplayedShape> replayable(const BlasShape& recorded, double time_s
   const auto dimension = [](std::int32_t value) { return value == trace::no_dimension ? 0 : value; };
   kernels::Shape shape{dimension(recorded.m), dimension(recorded.n), dimension(recorded.k)};
   const auto options = std::count(routine->parameters().begin(), routine->parameters().end(), 'o');
-  if (std::ssize(recorded.options) != options || recorded.options.find_first_not_of("NTCULR") != std::string_view::npos ||
+  if (std::ssize(recorded.options) != options ||
+      recorded.options.find_first_not_of("NTCULR") != std::string_view::npos ||
       std::min({shape.m, shape.n, shape.k}) < 0) {
     return std::nullopt;
   }
@@ -82,7 +85,8 @@ std::string refill_lines(const ReplayedShape& call, std::size_t position, const 
   const Form form = call.routine.form();
   const bool is_triangular = form == Form::trmm || form == Form::trmv || form == Form::tbmv;
   const bool is_matrix = parameters.substr(position + 1).starts_with('l');
-  if (call.routine.group() == kernels::Group::lapack ? !is_matrix : !is_triangular || parameters[position] != 'A') return {};
+  if (call.routine.group() == kernels::Group::lapack ? !is_matrix : !is_triangular || parameters[position] != 'A')
+    return {};
   const char precision = call.routine.precision();
   const std::int64_t leading = std::max<std::int64_t>(extent.rows, 1);
   const bool is_definite = name == 'A' && call.routine.group() == kernels::Group::lapack && parameters[0] == 'o';
@@ -109,21 +113,40 @@ void write_replayed_shape(const ReplayedShape& call, std::ostream& out) {
   for (std::size_t position = 0; position < parameters.size(); ++position) {
     line += ' ';
     switch (const char letter = parameters[position]) {
-      case 'o': line += options[next_option++]; break;
-      case 'm': line += std::to_string(m); break;
-      case 'n': line += std::to_string(n); break;
-      case 'b': line += std::to_string(lower_band); break;
-      case 'k': line += std::to_string(k - lower_band); break;
-      case 'c': line += '1'; break;
+      case 'o':
+        line += options[next_option++];
+        break;
+      case 'm':
+        line += std::to_string(m);
+        break;
+      case 'n':
+        line += std::to_string(n);
+        break;
+      case 'b':
+        line += std::to_string(lower_band);
+        break;
+      case 'k':
+        line += std::to_string(k - lower_band);
+        break;
+      case 'c':
+        line += '1';
+        break;
       case 'l':
-      case 'w': line += std::to_string(std::max<std::int64_t>(extents[position - 1].rows, 1)); break;
+      case 'w':
+        line += std::to_string(std::max<std::int64_t>(extents[position - 1].rows, 1));
+        break;
       case 'x':
-      case 'r': line += scalar_argument(call.routine, position); break;
-      case 'I': line += fmt::format("[{}]", std::max<std::int64_t>(extents[position].rows, 1)); break;
+      case 'r':
+        line += scalar_argument(call.routine, position);
+        break;
+      case 'I':
+        line += fmt::format("[{}]", std::max<std::int64_t>(extents[position].rows, 1));
+        break;
       default: {
         const kernels::Extent& extent = extents[position];
         const char type = letter == 'V' ? "sd"[call.routine.is_double()] : call.routine.precision();
-        out << fmt::format("{}malloc {} {}\n", type, next_name, std::max<std::int64_t>(extent.rows * extent.columns, 1));
+        out << fmt::format("{}malloc {} {}\n", type, next_name,
+                           std::max<std::int64_t>(extent.rows * extent.columns, 1));
         refills += refill_lines(call, position, extent, next_name);
         frees += fmt::format("free {}\n", next_name);
         line += next_name++;
@@ -147,13 +170,15 @@ std::vector<ReplayedShape> shapes_to_replay(const BlasCalls& calls) {
     ReplayedShape& group = groups.try_emplace(key, *call).first->second;
     if (totals.time_s > group.own_time_s) group = {call->routine, call->shape, totals.time_s, group.work, group.time_s};
     group.time_s += totals.time_s;
-    const bool has_flops = kernels::flops(call->routine, call->shape) > 0 && recorded.detail == trace::ShapeDetail::binned;
-    group.work += has_flops ? totals.flops.value_or(0) : static_cast<double>(totals.calls) * work_of(call->routine, call->shape);
+    const bool has_flops =
+        kernels::flops(call->routine, call->shape) > 0 && recorded.detail == trace::ShapeDetail::binned;
+    group.work +=
+        has_flops ? totals.flops.value_or(0) : static_cast<double>(totals.calls) * work_of(call->routine, call->shape);
   }
   std::vector<ReplayedShape> shapes;
   shapes.reserve(groups.size());
   for (const auto& [key, group] : groups) shapes.push_back(group);
-  std::stable_sort(shapes.begin(), shapes.end(), [](const auto& one, const auto& other) { return one.time_s > other.time_s; });
+  std::sort(shapes.begin(), shapes.end(), [](const auto& one, const auto& other) { return one.time_s > other.time_s; });
   return shapes;
 }
 
@@ -164,9 +189,10 @@ std::vector<std::string> write_sampler_script(const Profile& profile, const Requ
     throw UserError("there is no BLAS call to replay. " + blas_use(profile).sentence,
                     "perf-analyze blas lists the calls; eigensolvers, batches and calls on a GPU cannot be replayed");
   }
-  out << fmt::format("# The BLAS calls of {}, each with how often it was made. To compare libraries on them:\n"
-                     "#   perfint-sampler FILE --blas LIBRARY --blas LIBRARY\n#: run_s={:.6g}\n",
-                     printable(profile.run().program), profile.sampling().process_s);
+  out << fmt::format(
+      "# The BLAS calls of {}, each with how often it was made. To compare libraries on them:\n"
+      "#   perfint-sampler FILE --blas LIBRARY --blas LIBRARY\n#: run_s={:.6g}\n",
+      printable(profile.run().program), profile.sampling().process_s);
   if (!calls.libraries.empty()) out << fmt::format("#: library={}\n", printable(main_blas_library(calls).path));
   out << '\n';
   double replayed_s = 0;
@@ -177,13 +203,15 @@ std::vector<std::string> write_sampler_script(const Profile& profile, const Requ
 
   std::vector<std::string> notes;
   if (calls.shapes.size() > most_replayed_shapes) {
-    notes.push_back(fmt::format("{} stand for all {}: each is weighted by the work of those within a factor of two of it.",
-                                counted(shapes.size(), "real shape"), to_text(calls.shapes.size(), Unit::count)));
+    notes.push_back(
+        fmt::format("{} stand for all {}: each is weighted by the work of those within a factor of two of it.",
+                    counted(shapes.size(), "real shape"), to_text(calls.shapes.size(), Unit::count)));
   }
   if (const double left_out = 1 - ratio(replayed_s, calls.total.time_s).value_or(1); left_out > 0.001) {
-    notes.push_back(fmt::format("The script leaves out {} of the time in BLAS and LAPACK: routines whose work their shape "
-                                "does not tell, or that need particular input.",
-                                to_text(left_out, Unit::fraction)));
+    notes.push_back(
+        fmt::format("The script leaves out {} of the time in BLAS and LAPACK: routines whose work their shape "
+                    "does not tell, or that need particular input.",
+                    to_text(left_out, Unit::fraction)));
   }
   return notes;
 }

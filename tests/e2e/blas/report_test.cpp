@@ -97,12 +97,19 @@ TEST_F(BlasReport, TinyCallsAreCountedExactlyAndTimedByEstimate) {
   EXPECT_THAT(report["notes"].dump(), HasSubstr("estimate"));
 }
 
+TEST_F(BlasReport, ARegionHasItsOwnCalls) {
+  EXPECT_EQ(report_on("workloads", "in_regions", on_blas(reference_blas))["blas_calls"], 3000);
+  EXPECT_EQ(job.report({"blas", "--region", "odd"})["blas_calls"], 1500);
+  EXPECT_EQ(job.analyze({"blas", "--region", "idle", "--check"}).status, 1);
+}
+
 TEST_F(BlasReport, TheTimelineGetsEveryCall) {
   const Json report = report_on("reload", "", {{"PERFINT_TIMELINE", "calls"}});
   EXPECT_EQ(report["blas_routines"][0]["time_estimated"], false);
   ASSERT_EQ(job.analyze({"export", "--to", "chrome", "-o", "calls.json"}).status, 0);
   const Json events = Json::parse(read_file(job.folder() / "calls.json"))["traceEvents"];
-  EXPECT_EQ(std::count_if(events.begin(), events.end(), [](const Json& event) { return event["name"] == "ddot"; }), 200);
+  EXPECT_EQ(std::count_if(events.begin(), events.end(), [](const Json& event) { return event["name"] == "ddot"; }),
+            200);
 }
 
 TEST_F(BlasReport, TheReferenceBlasIsAFinding) {

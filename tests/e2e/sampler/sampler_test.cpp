@@ -68,14 +68,14 @@ TEST_F(Sampler, PrintsALineForEachVisibleCallOrRegion) {
       {"{omp/D/{seq/D/D/}/}/{omp/D/D/}", "N/N/"},
       {"{omp/}/{omp/D/ D/}/{omp/ D/D/}", "N/"},
       {"   /  # indented/\r/D\r/\tgo\r/D#cut", "N/N/"},
-      {"\xEF\xBB\xBF" "D/GO/SSCAL 1 2 3 1", "N/N/"},
+      {"\xEF\xBB\xBF"
+       "D/GO/SSCAL 1 2 3 1",
+       "N/N/"},
       {"dmalloc A 100/dscal 100 2 A 1/free A/go", "N/"},
       {"malloc E 0/dscal 0 2 E 1", "N/"},
-      {"set_counters perf::PAGE-FAULTS perf::TASK-CLOCK/D/go/set_counters/D", "N\tN\tN/N/"},
   };
   for (const auto& [script, outline] : examples) {
     const Outcome outcome = sample(script, {"--strict"});
-    if (outcome.err.starts_with("Dropping counter") || outcome.err.starts_with("PAPI")) continue;  // perf_event is refused
     EXPECT_EQ(outline_of(outcome.out), outline) << script;
     EXPECT_EQ(outcome.err, "") << script;
     EXPECT_EQ(outcome.status, 0) << script;
@@ -107,7 +107,8 @@ TEST_F(Sampler, NamesEachBadLineAndRunsTheRest) {
       {"{seq/D", "Ignoring {seq", "N/", 1, 1},
       {"}/D", "Ignoring a }", "N/", 1, 1},
       {"dgemv Q 1 1 1 1 1 1 1 1 1 1", "On entry to DGEMV parameter number 1", "N/", 1, 1},
-      {"daxpy 100 1 [100] 1 [100] 2/D", "Refusing daxpy: argument 5, [100], holds 100 elements, but the call needs 199", "N/", 1, 1},
+      {"daxpy 100 1 [100] 1 [100] 2/D", "Refusing daxpy: argument 5, [100], holds 100 elements, but the call needs 199",
+       "N/", 1, 1},
       {"zscal 4 2,3 [4] 1", "Refusing zscal", "", 1, 1},
       {"dmalloc A 10/doffset A 2 B/dscal 9 2 B 1", "Refusing dscal", "", 3, 1},
       {"dmalloc A 10/doffset A -1 B/dscal 1 2 B 1", "Refusing dscal", "", 3, 1},
@@ -127,12 +128,16 @@ TEST_F(Sampler, NamesEachBadLineAndRunsTheRest) {
 
 TEST_F(Sampler, OperandsMayFillTheirBuffersExactly) {
   // The size in the middle is the least that the call needs.
-  const std::tuple<const char*, int, const char*> calls[] = {
-      {"dgemm T N 2 3 4 1 [", 9, "] 5 [12] 4 0 [6] 2"},   {"dgemm N T 2 3 4 1 [8] 2 [", 18, "] 5 0 [6] 2"},
-      {"dgemv T 2 3 1 [6] 2 [2] 1 0 [", 5, "] -2"},       {"dtrsm R L N U 2 3 1 [", 9, "] 3 [6] 2"},
-      {"dspmv U 4 1 [", 10, "] [4] 1 0 [4] 1"},           {"dgbmv N 4 4 1 2 1 [", 16, "] 4 [4] 1 0 [4] 1"},
-      {"dsyrk U T 2 5 1 [", 11, "] 6 0 [4] 2"},           {"zher U 2 1 [", 4, "] 1 [8] 2"},
-      {"drotm 1 [1] 1 [1] 1 [", 5, "]"},                  {"dger 2 3 1 [2] 1 [", 3, "] 1 [6] 2"}};
+  const std::tuple<const char*, int, const char*> calls[] = {{"dgemm T N 2 3 4 1 [", 9, "] 5 [12] 4 0 [6] 2"},
+                                                             {"dgemm N T 2 3 4 1 [8] 2 [", 18, "] 5 0 [6] 2"},
+                                                             {"dgemv T 2 3 1 [6] 2 [2] 1 0 [", 5, "] -2"},
+                                                             {"dtrsm R L N U 2 3 1 [", 9, "] 3 [6] 2"},
+                                                             {"dspmv U 4 1 [", 10, "] [4] 1 0 [4] 1"},
+                                                             {"dgbmv N 4 4 1 2 1 [", 16, "] 4 [4] 1 0 [4] 1"},
+                                                             {"dsyrk U T 2 5 1 [", 11, "] 6 0 [4] 2"},
+                                                             {"zher U 2 1 [", 4, "] 1 [8] 2"},
+                                                             {"drotm 1 [1] 1 [1] 1 [", 5, "]"},
+                                                             {"dger 2 3 1 [2] 1 [", 3, "] 1 [6] 2"}};
   std::string fitting, short_of_one;
   for (const auto& [before, size, after] : calls) {
     fitting += before + std::to_string(size) + after + "/";
@@ -142,8 +147,18 @@ TEST_F(Sampler, OperandsMayFillTheirBuffersExactly) {
   EXPECT_EQ(sample(short_of_one).out, "");
 }
 
+TEST_F(Sampler, CountersInForceAtGoAddColumns) {
+  const Outcome outcome = sample("D/set_counters perf::PAGE-FAULTS NO_SUCH perf::TASK-CLOCK/D/go/set_counters/D");
+  if (outcome.err.starts_with("Dropping counter perf::PAGE")) GTEST_SKIP() << outcome.err;
+  EXPECT_EQ(outline_of(outcome.out), "N\tN\tN/N\tN\tN/N/");
+  EXPECT_THAT(outcome.err, StartsWith("Dropping counter NO_SUCH"));
+  const Json warm = labelled("set_counters page-faults/D", {"--repeat", "5"})["samples"].at(0);
+  EXPECT_EQ(warm["counters"]["page-faults"], 0);
+}
+
 TEST_F(Sampler, InfoGivesTheDeclaration) {
-  EXPECT_EQ(sample("info daxpy").err, "daxpy(const int *, const double *, const double *, const int *, double *, const int *);\n");
+  EXPECT_EQ(sample("info daxpy").err,
+            "daxpy(const int *, const double *, const double *, const int *, double *, const int *);\n");
 }
 
 TEST_F(Sampler, CallsComputeOnTheirBuffers) {
@@ -154,17 +169,22 @@ TEST_F(Sampler, CallsComputeOnTheirBuffers) {
               ElementsAre(-5, 9, 11, 13));
   EXPECT_THAT(written_by<int>("imalloc I 1/dreadfile absent 1 1 [1] 1 I/iwritefile out 1 1 I 1 0"), ElementsAre(-1));
   EXPECT_THAT(written_by("dmemset 2 1 4 [2] 2/go/dwritefile out 2 1 [2] 2 0"), ElementsAre(4, 4));
-  EXPECT_THAT(written_by("dmalloc A 1/dwritefile out 1 1 A 1 0/free A/dmalloc A 1/go/dmemset 1 1 3 A 1/dwritefile out 1 1 A 1 0"),
-              ElementsAre(3));
+  EXPECT_THAT(
+      written_by(
+          "dmalloc A 1/dwritefile out 1 1 A 1 0/free A/dmalloc A 1/go/dmemset 1 1 3 A 1/dwritefile out 1 1 A 1 0"),
+      ElementsAre(3));
 }
 
 TEST_F(Sampler, LapackRunsOnEachLibraryAndIntegerWidth) {
-  for (const std::string& blas : {reference_blas + "/libblas.so.3", blis + "/libblis.so.4", openblas64 + "/libblas64.so.3"}) {
-    EXPECT_THAT(written_by("dmalloc B 2/dcopy 2 6,8 1 B 1/dgesv 2 1 2,0,0,4 2 [2] B 2 0/dwritefile out 2 1 B 2 0", {"--blas", blas}),
+  for (const std::string& blas :
+       {reference_blas + "/libblas.so.3", blis + "/libblis.so.4", openblas64 + "/libblas64.so.3"}) {
+    EXPECT_THAT(written_by("dmalloc B 2/dcopy 2 6,8 1 B 1/dgesv 2 1 2,0,0,4 2 [2] B 2 0/dwritefile out 2 1 B 2 0",
+                           {"--blas", blas}),
                 ElementsAre(3, 2));
   }
-  EXPECT_THAT(written_by<int>("zmalloc A 2500/imalloc I 1/zporand U 50 A 50/zpotrf U 50 A 50 I/iwritefile out 1 1 I 1 0"),
-              ElementsAre(0));
+  EXPECT_THAT(
+      written_by<int>("zmalloc A 2500/imalloc I 1/zporand U 50 A 50/zpotrf U 50 A 50 I/iwritefile out 1 1 I 1 0"),
+      ElementsAre(0));
 }
 
 TEST_F(Sampler, EachCallOfAParallelRegionRunsOnce) {
@@ -175,7 +195,8 @@ TEST_F(Sampler, EachCallOfAParallelRegionRunsOnce) {
     for (int call = 0; call < 50; ++call) script.append("daxpy 1 1 1 1 A") += {task, ' ', '1', '/'};
     script += "}/";
   }
-  job.run({built("bin/perfint-sampler")}, on_blas(reference_blas, {{"OMP_NUM_THREADS", "4"}, {"OMP_WAIT_POLICY", "passive"}}),
+  job.run({built("bin/perfint-sampler")},
+          on_blas(reference_blas, {{"OMP_NUM_THREADS", "4"}, {"OMP_WAIT_POLICY", "passive"}}),
           script_of(script + "}/dwritefile in 8 1 A 8 0"));
   EXPECT_THAT(written_by("dreadfile in 8 1 [8] 8 0/dwritefile out 8 1 [8] 8 0"), ::testing::Each(50));
 }
@@ -187,15 +208,17 @@ TEST_F(Sampler, RepetitionsRunTheWholeBatchAndGiveOneLine) {
 }
 
 TEST_F(Sampler, LabelledOutputHasSecondsAndRates) {
-  const std::string file = job.write("script", script_of("print big one/dgemm N T 20 30 40 1 [800] 20 [1200] 30 0 [600] 20"));
+  const std::string file =
+      job.write("script", script_of("print big one/dgemm N T 20 30 40 1 [800] 20 [1200] 30 0 [600] 20"));
   const Json row = labelled("", {file})["samples"].at(0);
-  EXPECT_EQ((Json{row["line"], row["label"], row["call"], row["flops"]}), (Json{2, "big one", "dgemm NT m=20 n=30 k=40", 48'000}));
+  EXPECT_EQ((Json{row["line"], row["label"], row["call"], row["flops"]}),
+            (Json{2, "big one", "dgemm NT m=20 n=30 k=40", 48'000}));
   EXPECT_NEAR(row["flops_per_s"].get<double>() * row["time_s"].get<double>(), 48'000, 1);
 }
 
 TEST_F(Sampler, BadUsageEndsWithStatusTwo) {
-  for (const Words& options : {Words{"absent"}, Words{"--blas", "libm.so.6"}, Words{"--format", "xml"}, Words{"--repeat", "0"},
-                               Words{"--blas", "libblas.so.3", "--blas", "absent.so"}}) {
+  for (const Words& options : {Words{"absent"}, Words{"--blas", "libm.so.6"}, Words{"--format", "xml"},
+                               Words{"--repeat", "0"}, Words{"--blas", "libblas.so.3", "--blas", "absent.so"}}) {
     const Outcome outcome = sample("D", options);
     EXPECT_EQ(outcome.status, 2) << outcome;
     EXPECT_THAT(outcome.err, StartsWith("perfint-sampler: "));
@@ -205,9 +228,11 @@ TEST_F(Sampler, BadUsageEndsWithStatusTwo) {
 TEST_F(Sampler, ReplaysAProfileOnSeveralLibraries) {
   ASSERT_EQ(job.profile({program("blas/nested")}, on_blas(reference_blas)).status, 0);
   ASSERT_EQ(job.analyze({"export", "--to", "sampler", "-o", "replay"}).status, 0);
-  const Json report = labelled("", {"replay", "--repeat", "1", "--blas", reference_blas + "/libblas.so.3", "--blas", openblas + "/libblas.so.3"});
+  const Json report = labelled("", {"replay", "--repeat", "1", "--blas", reference_blas + "/libblas.so.3", "--blas",
+                                    openblas + "/libblas.so.3"});
   double products = 0;
-  for (const Json& row : report["samples"]) products += row["call"] == "dgemm NN m=200 n=200 k=200" ? row["weight"].get<double>() : 0;
+  for (const Json& row : report["samples"])
+    products += row["call"] == "dgemm NN m=200 n=200 k=200" ? row["weight"].get<double>() : 0;
   EXPECT_EQ(products, 2 * 8);
   EXPECT_EQ(row_with(report["samples"], "call", "dgesv n=200 k=1")["weight"], 2);
   ASSERT_EQ(report["libraries"].size(), 2);

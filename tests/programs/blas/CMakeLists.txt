@@ -2,6 +2,7 @@
 set(blas -lblas)
 # Some programs must load a library that they never name a symbol of, and one tests RUNPATH.
 add_link_options(-Wl,--enable-new-dtags,--no-as-needed)
+include_directories(${PROJECT_SOURCE_DIR}/include)
 
 perfint_test_program(toy_a SHARED SOURCES toy_blas.c OPTIONS -DINTEGER=int -DOFFSET=1000)
 perfint_test_program(toy_b SHARED SOURCES toy_blas.c OPTIONS -DINTEGER=long -DOFFSET=2000)

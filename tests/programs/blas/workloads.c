@@ -2,6 +2,7 @@
 #include <errno.h>
 
 #include "cases.h"
+#include "perfint.h"
 
 void dscal_(const int* n, const double* alpha, double* x, const int* incx);
 
@@ -29,6 +30,18 @@ NOINLINE static void tiny_calls(void) {
   errno = EDOM;
   for (int call = 0; call < 10000000; call++) CHECK(ddot_(RAMP_ARGUMENTS) == ramp_dot_ramp);
   CHECK(*(volatile int*)&errno == EDOM);
+}
+
+// ddot 3,000 from one place: half of them in the region "odd", and none in "idle".
+NOINLINE static void in_regions(void) {
+  for (int call = 0; call < 3000; call++) {
+    const char* const region = call % 2 ? "odd" : "even";
+    perfint_region_begin(region);
+    CHECK(ddot_(RAMP_ARGUMENTS) == ramp_dot_ramp);
+    perfint_region_end(region);
+  }
+  perfint_region_begin("idle");
+  perfint_region_end("idle");
 }
 
 // dgemm for 0.4 s of CPU time.
@@ -62,6 +75,7 @@ int main(int argc, char** argv) {
   if (!strcmp(argv[1], "ten_products")) ten_products();
   if (!strcmp(argv[1], "many_shapes")) many_shapes();
   if (!strcmp(argv[1], "tiny_calls")) tiny_calls();
+  if (!strcmp(argv[1], "in_regions")) in_regions();
   if (!strcmp(argv[1], "busy_products")) busy_products();
   if (!strcmp(argv[1], "open_call")) open_call();
   return 0;
