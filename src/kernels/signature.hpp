@@ -59,19 +59,17 @@ constexpr Placement placement_of(std::string_view row, Convention convention) no
   Placement placement;
   std::uint8_t position = 0;
   std::size_t options = 0;
-  // Few statements, since clang limits how many a constant may take, and this runs for every row.
+  // No switch: over all the rows, one takes more steps than clang allows a constant.
   for (const char letter : row) {
     // CBLAS passes a complex scalar by reference, but never ahead of a dimension.
     if (by_value ? letter == 'x' || letter == 'r' : letter == '#') continue;
-    std::uint8_t* const part = letter == '#'   ? &placement.layout
-                               : letter == 'm' ? &placement.m
-                               : letter == 'n' ? &placement.n
-                               : letter == 'k' ? &placement.k
-                               : letter == 'b' ? &placement.lower_band
-                               : letter == 'w' ? &placement.workspace
-                               : letter == 'o' ? &placement.options[options++]
-                                               : nullptr;
-    if (part) *part = position;
+    if (letter == '#') placement.layout = position;
+    if (letter == 'm') placement.m = position;
+    if (letter == 'n') placement.n = position;
+    if (letter == 'k') placement.k = position;
+    if (letter == 'b') placement.lower_band = position;
+    if (letter == 'w') placement.workspace = position;
+    if (letter == 'o') placement.options[options++] = position;
     ++position;
   }
   if (convention == Convention::lapacke) placement.workspace = Placement::none;
