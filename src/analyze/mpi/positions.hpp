@@ -6,16 +6,11 @@
 #include <string_view>
 #include <vector>
 
+#include "analyze/profile/process_state.hpp"
 #include "analyze/profile/profile.hpp"
 #include "trace/trace.hpp"
 
 namespace perfint::analyze {
-
-enum class ProcessState { running, finished, stopped };
-
-/// A process has stopped if its next record is overdue, or if it ran on this host and is gone.
-ProcessState state_of(const trace::Trace& trace);
-std::string_view name_of(ProcessState state);
 
 /// Where one process was at its last record.
 struct Position {

@@ -1,10 +1,10 @@
 #include "analyze/profile/census.hpp"
 
 #include <algorithm>
-#include <chrono>
 
 #include <fmt/core.h>
 
+#include "analyze/profile/process_state.hpp"
 #include "analyze/regions/contexts.hpp"
 #include "analyze/render/cell.hpp"
 #include "analyze/render/unknown_name.hpp"
@@ -14,12 +14,6 @@ namespace {
 
 constexpr std::size_t most_failures_named = 10;
 constexpr std::size_t most_trace_notes = 40;
-
-bool is_still_writing(const trace::Process& process) {
-  constexpr double grace_s = 5;
-  const std::chrono::duration<double> now = std::chrono::system_clock::now().time_since_epoch();
-  return now.count() < seconds(process.start_unix_ns) + seconds(process.next_flush_ns) + grace_s;
-}
 
 bool lacks_finalize(const trace::Process& process) {
   return process.rank >= 0 && process.mpi_end_ns == trace::not_measured;
@@ -78,7 +72,7 @@ bool Census::admit(const std::filesystem::path& path, const trace::Trace& trace)
   }
   counted_a_helper_ = counted_a_helper_ || is_helper;
   ++programs_[std::string(trace.text(process.program))];
-  record_ending(process);
+  record_ending(trace);
   return is_chosen(trace);
 }
 
@@ -96,7 +90,8 @@ bool Census::is_chosen(const trace::Trace& trace) {
   return chosen;
 }
 
-void Census::record_ending(const trace::Process& process) {
+void Census::record_ending(const trace::Trace& trace) {
+  const trace::Process& process = trace.process();
   if (is_complete(process)) return;
   if (process.ending != trace::Ending::none) return (lacks_finalize(process) ? unfinalized_ : cut_short_).add(process);
   // Pools of workers are commonly ended by a signal, in runs that are otherwise whole.
@@ -104,7 +99,7 @@ void Census::record_ending(const trace::Process& process) {
     ++stopped_workers_;
     return;
   }
-  (is_still_writing(process) ? running_ : stopped_).add(process);
+  (state_of(trace) == ProcessState::running ? running_ : stopped_).add(process);
 }
 
 void Census::look_through(const trace::Trace& trace) {

@@ -50,7 +50,7 @@ class Census {
   };
 
   bool is_chosen(const trace::Trace& trace);
-  void record_ending(const trace::Process& process);
+  void record_ending(const trace::Trace& trace);
   void check_filters() const;
   NumberSet missing_ranks() const;
   void add_notes_of_traces(std::vector<std::string>& notes) const;

@@ -115,10 +115,12 @@ void ChosenTrace::weigh_samples() {
     const double share = chosen_share(sample);
     if (share == 0 || node(sample.node) == no_id) continue;
     const bool blocked = sample.activity == trace::ThreadActivity::blocked;
-    const double scale = blocked ? times[sample.thread].blocked_scale : times[sample.thread].running_scale;
+    const ThreadTime& time = times[sample.thread];
+    const bool in_mpi = tree_.is_in(node(sample.node), trace::NodeKind::mpi_routine);
+    const double scale = blocked ? time.blocked_scale : in_mpi ? time.mpi_running_scale : time.running_scale;
     const auto count = share == 1 ? sample.samples : static_cast<std::uint64_t>(std::ceil(sample.samples * share));
     samples_.push_back({node(sample.node), sample.thread, sample.context, count, sample.weight_ns * scale * share,
-                        blocked, sample.slice});
+                        blocked, sample.slice, blocked ? 0 : sample.weight_ns * time.cpu_scale * share});
   }
   // Time with no sample belongs to no region or moment that can be told.
   if (contexts_ || profile_.selection().time) return;

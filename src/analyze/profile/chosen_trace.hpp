@@ -19,6 +19,7 @@ struct TimeSample {
   double seconds;
   bool blocked;
   std::uint32_t slice;  ///< in units of Process::slice_ns; no_id if unknown
+  double cpu_s = 0;     ///< the part of `seconds` spent on a core
 };
 
 /// One process as an Aggregate sees it: its trace, and how its rows map to the profile's. The mappings accept any

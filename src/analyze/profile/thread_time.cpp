@@ -13,7 +13,51 @@ constexpr double most_stretch = 2;
 struct SampledTime {
   double running_s = 0;
   double blocked_s = 0;
+
+  void add(const trace::Sample& sample) {
+    (sample.activity == trace::ThreadActivity::blocked ? blocked_s : running_s) += seconds(sample.weight_ns);
+  }
 };
+
+struct ThreadEvidence {
+  SampledTime all, in_mpi;
+  double timed_in_mpi_s = 0;
+};
+
+std::vector<ThreadEvidence> evidence_by_thread(const trace::Trace& trace) {
+  std::vector<ThreadEvidence> threads(trace.rows<trace::Thread>().size());
+  std::vector<bool> is_in_mpi;
+  for (const trace::Node& node : trace.rows<trace::Node>()) {
+    is_in_mpi.push_back(node.kind == trace::NodeKind::mpi_routine ||
+                        (node.parent != trace::no_row && is_in_mpi[node.parent]));
+  }
+  for (const trace::Sample& sample : trace.rows<trace::Sample>()) {
+    threads[sample.thread].all.add(sample);
+    if (sample.node != trace::no_row && is_in_mpi[sample.node]) threads[sample.thread].in_mpi.add(sample);
+  }
+  for (const trace::MpiCall& call : trace.rows<trace::MpiCall>()) {
+    if (call.thread < threads.size()) threads[call.thread].timed_in_mpi_s += seconds(call.time_ns);
+  }
+  const std::uint64_t end_ns = trace.process().wall_ns;
+  for (const trace::OpenCall& call : trace.rows<trace::OpenCall>()) {
+    if (call.family != trace::Family::mpi || call.start_ns > end_ns) continue;
+    threads[call.thread].timed_in_mpi_s += seconds(end_ns - call.start_ns);
+  }
+  return threads;
+}
+
+/// A rank that waits in MPI gives its core away, so it queues there far more than its samples suggest. The timed calls
+/// tell how much more. Only queued time is moved.
+void place_queued_time(const ThreadEvidence& evidence, ThreadTime& time) {
+  time.mpi_running_scale = time.running_scale;
+  const double inside_s = evidence.in_mpi.running_s * time.running_scale * 1e9;
+  const double outside_s = evidence.all.running_s * time.running_scale * 1e9 - inside_s;
+  if (evidence.timed_in_mpi_s == 0 || inside_s <= 0 || outside_s <= 0) return;
+  const double lacking_s = evidence.timed_in_mpi_s - evidence.in_mpi.blocked_s * time.blocked_scale * 1e9 - inside_s;
+  const double moved_s = std::clamp(lacking_s, -inside_s * time.queued_share, outside_s * time.queued_share);
+  time.mpi_running_scale *= 1 + moved_s / inside_s;
+  time.running_scale *= 1 - moved_s / outside_s;
+}
 
 ThreadTime thread_time(const trace::Thread& thread, SampledTime sampled, double paused_s) {
   const double cpu = seconds(thread.cpu_ns);
@@ -33,6 +77,7 @@ ThreadTime thread_time(const trace::Thread& thread, SampledTime sampled, double 
   const double blocked_stretch = std::min(most_stretch, ratio(blocked, sampled.blocked_s).value_or(0));
   return {.running_scale = running_stretch * wall_per_cpu / 1e9,
           .blocked_scale = blocked_stretch / 1e9,
+          .cpu_scale = running_stretch / 1e9,
           .not_sampled_s = std::max(0.0, running - most_stretch * sampled.running_s),
           .not_located_s = std::max(0.0, blocked - most_stretch * sampled.blocked_s),
           .queued_share = 1 - 1 / wall_per_cpu};
@@ -50,15 +95,12 @@ double blocked_s(const trace::Thread& thread) {
 
 std::vector<ThreadTime> thread_times(const trace::Trace& trace) {
   const auto& threads = trace.rows<trace::Thread>();
-  std::vector<SampledTime> sampled(threads.size());
-  for (const trace::Sample& sample : trace.rows<trace::Sample>()) {
-    SampledTime& sum = sampled[sample.thread];
-    (sample.activity == trace::ThreadActivity::blocked ? sum.blocked_s : sum.running_s) += seconds(sample.weight_ns);
-  }
+  const std::vector<ThreadEvidence> evidence = evidence_by_thread(trace);
   std::vector<ThreadTime> times;
   times.reserve(threads.size());
   for (std::size_t row = 0; row < threads.size(); ++row) {
-    times.push_back(thread_time(threads[row], sampled[row], seconds(trace.process().paused_ns)));
+    times.push_back(thread_time(threads[row], evidence[row].all, seconds(trace.process().paused_ns)));
+    place_queued_time(evidence[row], times.back());
   }
   return times;
 }

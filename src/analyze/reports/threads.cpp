@@ -54,7 +54,6 @@ class ThreadAccounts : public Aggregate {
       sums[row] = &threads[{row, role}];
       add_accounts(*sums[row], chosen, rows[row]);
     }
-    const std::vector<ThreadTime> times = thread_times(chosen.trace());
     for (const TimeSample& sample : chosen.samples()) {
       if (sums[sample.thread] == nullptr || sample.node == CallTree::not_sampled) continue;
       ThreadSums& sum = *sums[sample.thread];
@@ -65,10 +64,9 @@ class ThreadAccounts : public Aggregate {
           sum.idle_s += sample.seconds;
         continue;
       }
-      const double cpu_s = sample.seconds * (1 - times[sample.thread].queued_share);
-      (waits ? sum.spin_s : sum.work_s) += cpu_s;
+      (waits ? sum.spin_s : sum.work_s) += sample.cpu_s;
       const CallTree& tree = chosen.profile().tree();
-      if (!waits) sum.work_by_function[tree.name_id(tree.leaf(sample.node))] += cpu_s;
+      if (!waits) sum.work_by_function[tree.name_id(tree.leaf(sample.node))] += sample.cpu_s;
     }
   }
 

@@ -10,16 +10,17 @@ extern "C" [[gnu::weak, gnu::visibility("default")]] void __sanitizer_set_report
 /// alone.
 extern "C" [[gnu::visibility("default")]] const char* __asan_default_options() { return "verify_asan_link_order=0"; }
 
-extern "C" [[gnu::visibility("hidden")]] const Elf64_Ehdr __ehdr_start;
+extern "C" [[gnu::visibility("hidden")]] const char __ehdr_start[];
 
 namespace perfint::interpose {
 
 void bypass_sanitizer() {
   if (!__sanitizer_set_report_path) return;
-  const auto base = reinterpret_cast<std::uintptr_t>(&__ehdr_start);
+  const auto base = reinterpret_cast<std::uintptr_t>(__ehdr_start);
+  const auto& header = *reinterpret_cast<const Elf64_Ehdr*>(base);
   const ElfObject preload({.dlpi_addr = base,
-                           .dlpi_phdr = reinterpret_cast<const Elf64_Phdr*>(base + __ehdr_start.e_phoff),
-                           .dlpi_phnum = __ehdr_start.e_phnum});
+                           .dlpi_phdr = reinterpret_cast<const Elf64_Phdr*>(base + header.e_phoff),
+                           .dlpi_phnum = header.e_phnum});
   WritablePages pages(preload);
   for (const std::span<const Elf64_Rela> relocations : preload.relocations()) {
     for (const Elf64_Rela& relocation : relocations) {

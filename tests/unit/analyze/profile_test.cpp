@@ -116,6 +116,22 @@ TEST(SampleWeights, CoverQueuedTimeButNotPerfintsOwn) {
   EXPECT_NEAR(*report.scalar("profiler_share").number(), 0.1, rounding);
 }
 
+TEST(SampleWeights, PutQueuedTimeInMpiAsFarAsTheTimedCallsSay) {
+  const auto functions_if_mpi_took = [](double timed_s) {
+    TraceBuilder builder = TraceBuilder().stack("main;work", 1).stack("main;MPI_Recv", 1);
+    builder.thread(0).queued_ns = nanoseconds(8);
+    builder.process().wall_ns = builder.thread(0).wall_ns = nanoseconds(10);
+    builder.trace().rows<trace::MpiCall>().push_back({.routine = builder.text("MPI_Recv"),
+                                                      .site = builder.location("main"),
+                                                      .calls = 1,
+                                                      .time_ns = nanoseconds(timed_s)});
+    return functions_of(builder);
+  };
+  EXPECT_NEAR(number_at(functions_if_mpi_took(8), "MPI_Recv", "self_s"), 8, rounding);
+  EXPECT_NEAR(number_at(functions_if_mpi_took(8), "work", "self_s"), 2, rounding);
+  EXPECT_NEAR(number_at(functions_if_mpi_took(10), "work", "self_s"), 1, rounding);  // its CPU time stays its own
+}
+
 TEST(SampleWeights, ThinEvidenceIsNotInflated) {
   TraceBuilder builder = TraceBuilder().stack("main;work", 1).stack("main;read", 1, {.blocked = true});
   builder.thread(0).cpu_ns = nanoseconds(5);
