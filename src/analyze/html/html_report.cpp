@@ -72,6 +72,9 @@ PageJson run_json(const Profile& profile, const Request& request, const PageBudg
   }
   const CallPaths paths(profile, naming_of(request), CallPaths::by_line);
   Document description;
+  if (const std::string_view filter = request.selection.filter_beyond({}); !filter.empty())
+    description.note(
+        fmt::format("the timeline is of whole processes and their main threads: {} does not apply", filter));
   describe_run(profile, description);
   PageJson run = document_json(std::move(description), budget.rows);
   run["start"] = profile.run().start_unix_ns / 1'000'000;
