@@ -107,7 +107,8 @@ def print_table(rows: list[list[str]]) -> None:
 
 def print_call_costs(costs: dict[str, Costs]) -> None:
     bare = costs["bare"]
-    added = {tool: {call: ns - bare[call] for call, ns in best.items()} for tool, best in costs.items() if tool != "bare"}
+    added = {tool: {call: ns - bare[call] for call, ns in best.items()} for tool, best in costs.items()}
+    del added["bare"]
     rows = [["ns per call", "bare", *(f"{tool} adds" for tool in added)]]
     for call, title in CALLS.items():
         cells = [f"{ns[call]:.1f}" if tool == "perfint" or "MPI" in title else "" for tool, ns in added.items()]
@@ -120,7 +121,8 @@ def print_call_costs(costs: dict[str, Costs]) -> None:
     if mpip := added.get("mpiP -k 0"):
         for call, limit in (("iprobe", 1 / 8), ("allreduce", 1 / 3), ("exchange", 1 / 3)):
             ratios.append((f"{CALLS[call]} over mpiP's", ours[call] / mpip[call], limit))
-    print_table([["Added cost", "ratio", "at most"], *([name, f"{x:.3f}", f"{limit:.3g}"] for name, x, limit in ratios)])
+    rows = [[name, f"{ratio:.3f}", f"{limit:.3g}"] for name, ratio, limit in ratios]
+    print_table([["Added cost", "ratio", "at most"], *rows])
 
 
 def parse_arguments() -> argparse.Namespace:

@@ -104,7 +104,7 @@ END(perfint_call_on_stack)
 	.hidden perfint_slots
 BEGIN(perfint_stubs)
 	.set slot, 0
-	.rept 32768
+	.rept 65536
 	LANDING_PAD
 	mov w16, slot
 	b .Lenter_slot

@@ -62,7 +62,7 @@ constexpr std::size_t stack_words(std::size_t integer_arguments) noexcept {
   return integer_arguments > integer_argument_registers ? integer_arguments - integer_argument_registers : 0;
 }
 
-inline constexpr std::size_t stub_count = 32'768;
+inline constexpr std::size_t stub_count = 65'536;
 inline constexpr std::size_t stub_bytes = 16;
 inline constexpr std::size_t slot_bytes = 32;
 

@@ -105,7 +105,7 @@ END(perfint_call_on_stack)
 	.hidden perfint_slots
 BEGIN(perfint_stubs)
 	.set slot, 0
-	.rept 32768
+	.rept 65536
 	endbr64
 	lea perfint_slots + 32 * slot(%rip), %r11
 	jmp *(%r11)

@@ -92,7 +92,8 @@ std::map<std::string, BenchmarkKernel> measure_bandwidths(const std::vector<int>
     auto moment = moments.begin();
     for (const StreamKernel& kernel : stream_kernels) {
       auto best = std::chrono::duration<double>::max();
-      for (std::size_t sweep = 0; sweep < sweeps; ++sweep, ++moment) best = std::min<decltype(best)>(best, moment[1] - moment[0]);
+      for (std::size_t sweep = 0; sweep < sweeps; ++sweep, ++moment)
+        best = std::min<decltype(best)>(best, moment[1] - moment[0]);
       BenchmarkKernel& result = results[kernel.name];
       result.streams = kernel.streams;
       result.bytes = {element * kernel.streams.read, element * kernel.streams.written, element * kernel.streams.both};

@@ -12,7 +12,8 @@
 namespace perfint::pheno {
 namespace {
 
-constexpr const char* examples = R"(REGIONS is a list of names with commas. A value without it serves the regions that have none.
+constexpr const char* examples =
+    R"(REGIONS is a list of names with commas. A value without it serves the regions that have none.
 
 Examples:
   perfint-pheno ./jacobi --flops 4 -L 1:999 -L 1:999 -D R 100:100000 -D N 1000 -D M 1000 -R R --marker jacobi
@@ -43,7 +44,8 @@ void add_options(CLI::App& app, Command& command, Given& given) {
                "an argument of the program; it moves towards STOP until the run is long enough");
   add_repeated("-R,--repetitions", given.repetitions, "[REGIONS:]NUMBER|VARIABLE|marker",
                "how often the loops run; marker takes the region's calls; default 1");
-  add("--marker", given.regions, "[REGIONS]", "measure these marked regions, or all; else the whole process")->expected(0, 1);
+  add("--marker", given.regions, "[REGIONS]", "measure these marked regions, or all; else the whole process")
+      ->expected(0, 1);
   add("--datatype", given.datatype, "float|double", "default double")->check(CLI::IsMember({"float", "double"}));
   add("-c,--cores", given.cores, "N", "default 1; more turns the ECM model off");
   add("-m,--machine", command.machine_file, "FILE", "in kerncraft's format; default: what this host tells");
@@ -54,11 +56,13 @@ void add_options(CLI::App& app, Command& command, Given& given) {
   add("--format", given.format, "text|json|csv|markdown", "default text");
   add("--store", command.store, "FILE", "add the results to the JSON array in this file");
   app.add_flag("-v,--verbose", command.verbosity, "more figures, and each command; twice, its output too");
-  add("--write-machine", command.machine_file_to_write, "FILE", "measure this host's bandwidths, and describe it in a new file");
+  add("--write-machine", command.machine_file_to_write, "FILE",
+      "measure this host's bandwidths, and describe it in a new file");
   add("--working-set", given.working_set, "SIZE", "for that, such as 2GB; default: well over the caches");
   app.set_version_flag("--version", std::string("perfint-pheno ") + version);
   // kc-pheno takes these too, and does nothing with them.
-  for (const char* name : {"-u,--unit", "-C,--compiler", "--compiler-flags"}) app.add_option(name, given.unused)->group("");
+  for (const char* name : {"-u,--unit", "-C,--compiler", "--compiler-flags"})
+    app.add_option(name, given.unused)->group("");
   app.add_flag("--clean-intermediates")->group("");
   app.footer(examples);
 }
@@ -66,7 +70,8 @@ void add_options(CLI::App& app, Command& command, Given& given) {
 std::optional<double> quantity_option(const char* option, const std::string& text, const char* unit, double least) {
   if (text.empty()) return std::nullopt;
   if (const std::optional<double> value = to_quantity(text, unit); value >= least) return value;
-  throw UserError(fmt::format("{} cannot be '{}'", option, text), fmt::format("give at least 1M{0}, with its unit, as in 2.4G{0}", unit));
+  throw UserError(fmt::format("{} cannot be '{}'", option, text),
+                  fmt::format("give at least 1M{0}, with its unit, as in 2.4G{0}", unit));
 }
 
 void describe_workload(const Given& given, Command& command) {
@@ -113,7 +118,8 @@ std::optional<Command> parse_command_line(Names words) {
   }
   command.program.insert(command.program.end(), passed_on.begin(), passed_on.end());
   if (!command.machine_file_to_write.empty()) {
-    if (!command.program.empty()) throw UserError("--write-machine runs no program", "write the file, then give it to -m");
+    if (!command.program.empty())
+      throw UserError("--write-machine runs no program", "write the file, then give it to -m");
     return command;
   }
   if (command.program.empty()) throw UserError("no program is named", "see perfint-pheno --help");

@@ -65,13 +65,15 @@ void Experiment::time_regions(const Names& wanted, double least_s) {
   constexpr double short_call_s = 1e-4;
   for (const auto& [name, region] : regions_) {
     if (region.time_s < least_s) {
-      note({fmt::format("{} took {:.2g} s and could not be extended to {:g} s, so its figures may be inaccurate; "
-                        "give a variable more room, as in -D NAME START:STOP.",
-                        called(name), region.time_s, least_s)});
+      note(
+          {fmt::format("{} took {:.2g} s and could not be extended to {:g} s, so its figures may be inaccurate; "
+                       "give a variable more room, as in -D NAME START:STOP.",
+                       called(name), region.time_s, least_s)});
     }
     if (bare_subject_.uses_markers && region.time_s / region.calls < short_call_s) {
-      note({fmt::format("{} lasts {:.2g} s a call, so the markers' own cost may show; mark the loop over the repetitions.",
-                        called(name), region.time_s / region.calls)});
+      note({fmt::format(
+          "{} lasts {:.2g} s a call, so the markers' own cost may show; mark the loop over the repetitions.",
+          called(name), region.time_s / region.calls)});
     }
   }
 }
@@ -129,7 +131,8 @@ void Experiment::find_memory_volume(const Machine& machine, bool has_counts) {
     if (has_counts) region.memory_bytes = memory_bytes(machine, region.counts);
     if (region.memory_bytes.value) continue;
     if (seen_by_likwid_.contains(name) && !tables) tables.emplace(subject(), "MEM");
-    region.memory_bytes = seen_by_likwid_.contains(name) ? tables->memory_bytes(name) : Figure::missing(unseen_by_likwid);
+    region.memory_bytes =
+        seen_by_likwid_.contains(name) ? tables->memory_bytes(name) : Figure::missing(unseen_by_likwid);
   }
 }
 

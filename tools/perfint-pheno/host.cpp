@@ -29,7 +29,9 @@ std::vector<int> cpu_list(std::string_view text) {
   return cpus;
 }
 
-std::string cpu_file(int cpu, std::string_view name) { return fmt::format("sys/devices/system/cpu/cpu{}/{}", cpu, name); }
+std::string cpu_file(int cpu, std::string_view name) {
+  return fmt::format("sys/devices/system/cpu/cpu{}/{}", cpu, name);
+}
 
 /// Model names are padded in different ways.
 std::string without_spaces(std::string text) {
@@ -105,7 +107,8 @@ Machine Host::machine() const {
   machine.identity["sockets"] = std::to_string(sockets.size());
   machine.identity["cores per socket"] = std::to_string(cores.size() / sockets.size());
   machine.identity["threads per core"] = std::to_string(threads_per_core);
-  machine.identity["NUMA domains per socket"] = std::to_string(std::max<std::size_t>(domains.size() / sockets.size(), 1));
+  machine.identity["NUMA domains per socket"] =
+      std::to_string(std::max<std::size_t>(domains.size() / sockets.size(), 1));
   machine.identity["cores per NUMA domain"] = std::to_string(cores_per_domain);
   machine.memory_cores = cores_per_domain;
 
@@ -185,10 +188,12 @@ std::vector<std::string> differences(const Machine& described, const Machine& de
     if (!described.identity.contains(key) || !detected.identity.contains(key)) continue;
     const std::string& there = described.identity.at(key);
     const std::string& here = detected.identity.at(key);
-    if (without_spaces(there) != without_spaces(here)) found.push_back(fmt::format("{} is {}, here {}", key, there, here));
+    if (without_spaces(there) != without_spaces(here))
+      found.push_back(fmt::format("{} is {}, here {}", key, there, here));
   }
   if (described.clock_hz && detected.clock_hz && std::abs(*detected.clock_hz / *described.clock_hz - 1) > 0.01) {
-    found.push_back(fmt::format("clock is {:.2f} GHz, here {:.2f} GHz", *described.clock_hz / 1e9, *detected.clock_hz / 1e9));
+    found.push_back(
+        fmt::format("clock is {:.2f} GHz, here {:.2f} GHz", *described.clock_hz / 1e9, *detected.clock_hz / 1e9));
   }
   return found;
 }

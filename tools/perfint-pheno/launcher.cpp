@@ -80,7 +80,8 @@ Ended Launcher::run(std::vector<std::string> command, std::map<std::string, std:
   posix_spawn_file_actions_init(&streams);
   posix_spawn_file_actions_addopen(&streams, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   for (const auto& [descriptor, name] : {std::pair{STDOUT_FILENO, "out"}, {STDERR_FILENO, "err"}}) {
-    posix_spawn_file_actions_addopen(&streams, descriptor, (scratch_ / name).c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0600);
+    posix_spawn_file_actions_addopen(&streams, descriptor, (scratch_ / name).c_str(), O_WRONLY | O_CREAT | O_TRUNC,
+                                     0600);
   }
   sigset_t signals;
   sigset_t usual_mask;

@@ -62,7 +62,8 @@ Counts LikwidTables::counts(const std::string& region, const Pack& pack) const {
   for (auto& entry : counts) {
     const Event& event = entry.first;
     const auto any_counted = [&](const auto& is_alike) {
-      return std::ranges::any_of(printed, [&](const auto& other) { return is_alike(other.first) && other.second.value > 0; });
+      return std::ranges::any_of(printed,
+                                 [&](const auto& other) { return is_alike(other.first) && other.second.value > 0; });
     };
     if (entry.second.value) {
       const auto is_of_same_kind = [&](const Event& other) { return other.is_uncore() == event.is_uncore(); };

@@ -32,7 +32,8 @@ YAML::Node member(const YAML::Node& map, const std::string& key) {
 double positive_quantity(const YAML::Node& node, const std::string& what, std::string_view unit) {
   const std::optional<double> value = to_quantity(node.Scalar(), unit);
   if (value > 0) return *value;
-  reject_at(node, fmt::format("{} is '{}', not a positive number{}{}", what, node.Scalar(), unit.empty() ? "" : " of ", unit));
+  reject_at(node, fmt::format("{} is '{}', not a positive number{}{}", what, node.Scalar(), unit.empty() ? "" : " of ",
+                              unit));
 }
 
 std::optional<double> quantity_member(const YAML::Node& map, const std::string& key, std::string_view unit) {
@@ -87,7 +88,8 @@ Cache read_cache(const YAML::Node& level) {
   return cache;
 }
 
-constexpr std::array stream_kinds{std::pair{"read streams", &Streams::read}, std::pair{"write streams", &Streams::written},
+constexpr std::array stream_kinds{std::pair{"read streams", &Streams::read},
+                                  std::pair{"write streams", &Streams::written},
                                   std::pair{"read+write streams", &Streams::both}};
 
 BenchmarkKernel read_kernel(const YAML::Node& description, const YAML::Node& results) {
@@ -100,7 +102,8 @@ BenchmarkKernel read_kernel(const YAML::Node& description, const YAML::Node& res
     kernel.bytes.*kind = *bytes;
   }
   if (!results.IsSequence()) reject_at(results, "expected a list of bandwidths, for 1, 2 and more cores");
-  for (const YAML::Node& result : results) kernel.bytes_per_s.push_back(positive_quantity(result, "a bandwidth", "B/s"));
+  for (const YAML::Node& result : results)
+    kernel.bytes_per_s.push_back(positive_quantity(result, "a bandwidth", "B/s"));
   return kernel;
 }
 
@@ -126,7 +129,8 @@ Machine read_document(const YAML::Node& root) {
   for (std::size_t level = 0; level + 1 < levels.size(); ++level) machine.caches.push_back(read_cache(levels[level]));
 
   const YAML::Node benchmarks = member(root, "benchmarks");
-  const YAML::Node results = member(member(member(member(benchmarks, "measurements"), machine.memory_name), "1"), "results");
+  const YAML::Node results =
+      member(member(member(member(benchmarks, "measurements"), machine.memory_name), "1"), "results");
   for (const auto& entry : results) {
     const YAML::Node description = member(member(benchmarks, "kernels"), entry.first.Scalar());
     if (!description.IsNull()) machine.kernels[entry.first.Scalar()] = read_kernel(description, entry.second);
@@ -143,14 +147,17 @@ YAML::Node cache_node(const Cache& cache) {
     level["upstream throughput"].push_back(number_text(*cache.bytes_per_cycle) + " B/cy");
     level["upstream throughput"].SetStyle(YAML::EmitterStyle::Flow);
   }
-  for (const auto& [key, metric] : {std::pair{"loads", &cache.loads}, {"accesses", &cache.accesses},
-                                    {"misses", &cache.misses}, {"evicts", &cache.evicts}}) {
+  for (const auto& [key, metric] : {std::pair{"loads", &cache.loads},
+                                    {"accesses", &cache.accesses},
+                                    {"misses", &cache.misses},
+                                    {"evicts", &cache.evicts}}) {
     level["performance counter metrics"][key] = metric->exists() ? YAML::Node(metric->text()) : YAML::Node(YAML::Null);
   }
   return level;
 }
 
-void add_kernel(YAML::Node benchmarks, const std::string& memory, const std::string& name, const BenchmarkKernel& kernel) {
+void add_kernel(YAML::Node benchmarks, const std::string& memory, const std::string& name,
+                const BenchmarkKernel& kernel) {
   for (const auto& [key, kind] : stream_kinds) {
     YAML::Node streams = benchmarks["kernels"][name][key];
     streams["streams"] = number_text(kernel.streams.*kind);
@@ -181,7 +188,8 @@ Machine read_machine(const std::filesystem::path& path) {
   if (error || !file) {
     throw UserError(fmt::format("cannot read {}: {}", path.string(), error ? error.message() : std::strerror(errno)));
   }
-  if (bytes > largest_machine_file_bytes) throw UserError(path.string() + " is over 4 MiB, too large for a machine file");
+  if (bytes > largest_machine_file_bytes)
+    throw UserError(path.string() + " is over 4 MiB, too large for a machine file");
   try {
     return read_document(YAML::Load(file));
   } catch (const YAML::Exception& fault) {
@@ -196,17 +204,19 @@ std::string machine_file_text(const Machine& machine) {
   for (const char* key : identity_keys) {
     if (machine.identity.contains(key)) root[key] = machine.identity.at(key);
   }
-  root["clock"] = machine.clock_hz ? YAML::Node(fmt::format("{:.5g} GHz", *machine.clock_hz / 1e9)) : YAML::Node(YAML::Null);
+  root["clock"] =
+      machine.clock_hz ? YAML::Node(fmt::format("{:.5g} GHz", *machine.clock_hz / 1e9)) : YAML::Node(YAML::Null);
   root["cacheline size"] = number_text(machine.line_bytes) + " B";
-  if (machine.overlapping.exists()) root["overlapping model"]["performance counter metric"] = machine.overlapping.text();
+  if (machine.overlapping.exists())
+    root["overlapping model"]["performance counter metric"] = machine.overlapping.text();
   for (const Cache& cache : machine.caches) root["memory hierarchy"].push_back(cache_node(cache));
   YAML::Node memory;
   memory["level"] = machine.memory_name;
   if (machine.memory_cores) memory["cores per group"] = number_text(*machine.memory_cores);
   root["memory hierarchy"].push_back(memory);
   for (const auto& [name, kernel] : machine.kernels) add_kernel(root["benchmarks"], machine.memory_name, name, kernel);
-  return fmt::format("# Written by perfint-pheno {}. Put a formula in place of a ~ to have that figure counted.\n{}\n", version,
-                     YAML::Dump(root));
+  return fmt::format("# Written by perfint-pheno {}. Put a formula in place of a ~ to have that figure counted.\n{}\n",
+                     version, YAML::Dump(root));
 }
 
 }  // namespace perfint::pheno

@@ -42,7 +42,8 @@ Machine checked_machine(const Command& command, const Host& host, std::vector<st
   if (command.clock_hz) detected.clock_hz.reset();
   const std::vector<std::string> found = differences(machine, detected);
   if (found.empty()) return machine;
-  const std::string mismatch = fmt::format("{} describes another computer: {}", command.machine_file, fmt::join(found, "; "));
+  const std::string mismatch =
+      fmt::format("{} describes another computer: {}", command.machine_file, fmt::join(found, "; "));
   if (!command.ignores_mismatch) throw CannotMeasure(mismatch, "leave out --machine, or add --ignore-warnings");
   notes.push_back(mismatch + ".");
   return machine;
@@ -50,7 +51,8 @@ Machine checked_machine(const Command& command, const Host& host, std::vector<st
 
 std::vector<int> first_cores(const Host& host, std::size_t count) {
   std::vector<int> cpus = host.cores(allowed_cpus());
-  if (count > cpus.size()) throw UserError(fmt::format("--cores is {}, but only {} can be used here", count, cpus.size()));
+  if (count > cpus.size())
+    throw UserError(fmt::format("--cores is {}, but only {} can be used here", count, cpus.size()));
   cpus.resize(count);
   return cpus;
 }
@@ -65,9 +67,11 @@ void write_machine(const Command& command, const Host& host) {
 
   double cached_bytes = 0;
   for (const Cache& cache : machine.caches) {
-    cached_bytes += cache.size_bytes.value_or(0) * std::ceil(static_cast<double>(cpus.size()) / cache.cores.value_or(1));
+    cached_bytes +=
+        cache.size_bytes.value_or(0) * std::ceil(static_cast<double>(cpus.size()) / cache.cores.value_or(1));
   }
-  const double most_bytes = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE)) / 2;
+  const double most_bytes =
+      static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE)) / 2;
   const double bytes = command.working_set_bytes.value_or(std::min(std::max(8 * cached_bytes, 512e6), most_bytes));
   const auto size_text = [](double size) { return analyze::to_text(size, analyze::Unit::bytes); };
   if (bytes > most_bytes) throw UserError("--working-set may be half of the memory at most, " + size_text(most_bytes));
@@ -80,13 +84,17 @@ void write_machine(const Command& command, const Host& host) {
                        .columns = {{"kernel", "Kernel"},
                                    {"one_core_bytes_per_s", "One core", analyze::Unit::bytes_per_second},
                                    {"best_bytes_per_s", "Best", analyze::Unit::bytes_per_second}}};
-  for (const auto& [name, kernel] : machine.kernels) table.add_row({name, kernel.bytes_per_s[0], std::ranges::max(kernel.bytes_per_s)});
-  analyze::Document document{.blocks = {table}, .footer = fmt::format("Wrote {0}; use it with perfint-pheno -m {0}", path)};
-  if (bytes < 4 * cached_bytes) document.note("The caches hold much of this working set, so the bandwidths are too high.");
+  for (const auto& [name, kernel] : machine.kernels)
+    table.add_row({name, kernel.bytes_per_s[0], std::ranges::max(kernel.bytes_per_s)});
+  analyze::Document document{.blocks = {table},
+                             .footer = fmt::format("Wrote {0}; use it with perfint-pheno -m {0}", path)};
+  if (bytes < 4 * cached_bytes)
+    document.note("The caches hold much of this working set, so the bandwidths are too high.");
   if (static_cast<double>(cpus.size()) < machine.memory_cores) {
     document.note("Not all cores of the NUMA domain were used, so the best bandwidths may be too low.");
   }
-  analyze::render(document, {.format = command.format, .terminal = analyze::standard_output_terminal()}, std::cout, std::cerr);
+  analyze::render(document, {.format = command.format, .terminal = analyze::standard_output_terminal()}, std::cout,
+                  std::cerr);
 }
 
 void study_program(const Command& command, const Host& host) {
@@ -110,7 +118,8 @@ void study_program(const Command& command, const Host& host) {
   study.variables = experiment.workload().variables();
   study.notes.insert(study.notes.end(), experiment.notes().begin(), experiment.notes().end());
   for (const auto& [name, observed] : experiment.regions()) {
-    study.regions.push_back(model_region(name, experiment.workload().work(name, observed.calls), observed, machine, with_ecm));
+    study.regions.push_back(
+        model_region(name, experiment.workload().work(name, observed.calls), observed, machine, with_ecm));
   }
   if (command.format == analyze::Format::text) {
     print_study(study, command.verbosity > 0, std::cout);

@@ -118,7 +118,8 @@ std::vector<Pack> pack_events(const std::set<Event>& events) {
   std::vector<Pack> packs;
   for (const Event& event : choosiest_first) {
     const auto takes_event = [&](Pack& pack) {
-      return std::ranges::any_of(counters_of(event), [&](const auto& name) { return pack.emplace(name, event).second; });
+      return std::ranges::any_of(counters_of(event),
+                                 [&](const auto& name) { return pack.emplace(name, event).second; });
     };
     if (std::ranges::none_of(packs, takes_event)) takes_event(packs.emplace_back());
   }

@@ -52,7 +52,8 @@ MemoryBandwidth memory_bandwidth(const Machine& machine, double misses, double e
     const auto& [read, written, both] = kernel.streams;
     const double ratio = written > 0 ? (read + written - both) / written : endless;
     const double distance = ratio == wanted ? 0 : std::abs(ratio - wanted);
-    const auto cores = std::min<std::ptrdiff_t>(std::ssize(kernel.bytes_per_s), std::llround(machine.memory_cores.value_or(1e9)));
+    const auto cores =
+        std::min<std::ptrdiff_t>(std::ssize(kernel.bytes_per_s), std::llround(machine.memory_cores.value_or(1e9)));
     if (cores < 1 || (distance >= least_distance && !nearest.kernel.empty())) continue;
     const double best = *std::max_element(kernel.bytes_per_s.begin(), kernel.bytes_per_s.begin() + cores);
     const Streams& bytes = kernel.bytes;

@@ -47,7 +47,8 @@ Recording read_recording(const std::filesystem::path& folder, bool uses_markers)
   }
   const auto& marked = profile.get<analyze::RegionDetails>();
   for (const auto& [name, total] : marked.totals()) {
-    recording.regions[name] = {.time_s = total.process_s.most, .is_seen_by_likwid = total.marker == trace::Marker::likwid};
+    recording.regions[name] = {.time_s = total.process_s.most,
+                               .is_seen_by_likwid = total.marker == trace::Marker::likwid};
   }
   for (const auto& [scope, detail] : marked.details()) {
     double& calls = recording.regions[scope.name].calls;
@@ -79,7 +80,9 @@ Recording record(const Subject& subject, const std::vector<std::string>& events)
     const std::string& program = subject.command[0];
     const bool lacks_folder = program.find('/') == std::string::npos && std::filesystem::is_regular_file(program);
     throw CannotMeasure(fmt::format("{} {}{}", fmt::join(subject.command, " "), ended.failure, ended.last_words()),
-                        lacks_folder ? "name it as ./" + program : ended.wall_s > 0 ? "-vv shows all its output" : "");
+                        lacks_folder       ? "name it as ./" + program
+                        : ended.wall_s > 0 ? "-vv shows all its output"
+                                           : "");
   }
   try {
     return read_recording(folder, subject.uses_markers);

@@ -87,7 +87,8 @@ analyze::Table region_table(const Study& study) {
     analyze::Cell::Map ecm;
     if (model.ecm) {
       ecm = {{"T_OL", model.ecm->overlapping.value}, {"T_nOL", model.ecm->non_overlapping.value}};
-      for (const CacheTraffic& traffic : model.ecm->traffic) ecm.emplace_back(transfer_name(traffic), traffic.cycles.value);
+      for (const CacheTraffic& traffic : model.ecm->traffic)
+        ecm.emplace_back(transfer_name(traffic), traffic.cycles.value);
       ecm.emplace_back("T_nOL_loads_only", model.ecm->non_overlapping_loads_only.value);
     }
     const bool has_kernel = model.ecm && !model.ecm->memory.kernel.empty();
@@ -130,7 +131,8 @@ std::vector<std::string> all_notes(const Study& study) {
   }
   std::vector<std::string> notes = study.notes;
   for (const auto& [reason, names] : missing_by_reason) {
-    notes.push_back(fmt::format("No {}: {}{}", analyze::listed(names, names.size()), reason, reason.ends_with('.') ? "" : "."));
+    notes.push_back(
+        fmt::format("No {}: {}{}", analyze::listed(names, names.size()), reason, reason.ends_with('.') ? "" : "."));
   }
   return notes;
 }
@@ -154,9 +156,11 @@ void print_region(const RegionModel& model, bool verbose, std::ostream& out) {
 
 void print_study(const Study& study, bool verbose, std::ostream& out) {
   std::string banner = study.program;
-  for (const Variable& variable : study.variables) banner += fmt::format(" -D {} {}", variable.name, number_text(variable.value));
+  for (const Variable& variable : study.variables)
+    banner += fmt::format(" -D {} {}", variable.name, number_text(variable.value));
   out << "perfint-pheno: " << printable(banner) << '\n'
-      << fmt::format("Machine: {}, clock {}, on CPU {}\n\n", study.machine_file.empty() ? "this host" : printable(study.machine_file),
+      << fmt::format("Machine: {}, clock {}, on CPU {}\n\n",
+                     study.machine_file.empty() ? "this host" : printable(study.machine_file),
                      with_unit(Figure(study.clock_hz, "") / 1e9, 2, "GHz"), fmt::join(study.cpus, ","));
   for (const RegionModel& model : study.regions) print_region(model, verbose, out);
   analyze::render_text({.notes = all_notes(study)}, analyze::standard_output_terminal(), out);

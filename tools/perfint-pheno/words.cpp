@@ -38,8 +38,14 @@ std::optional<double> to_quantity(std::string_view text, std::string_view unit) 
   const std::optional<double> number = to_number(text.substr(0, digits));
   if (!number) return std::nullopt;
   const std::string written = trimmed(text.substr(digits));
-  for (const auto& [prefix, factor] : {std::pair{"", 1.0}, {"k", 1e3}, {"M", 1e6}, {"G", 1e9}, {"T", 1e12},
-                                       {"Ki", 0x1p10}, {"Mi", 0x1p20}, {"Gi", 0x1p30}}) {
+  for (const auto& [prefix, factor] : {std::pair{"", 1.0},
+                                       {"k", 1e3},
+                                       {"M", 1e6},
+                                       {"G", 1e9},
+                                       {"T", 1e12},
+                                       {"Ki", 0x1p10},
+                                       {"Mi", 0x1p20},
+                                       {"Gi", 0x1p30}}) {
     if (strcasecmp(written.c_str(), (prefix + std::string(unit)).c_str()) == 0) return *number * factor;
   }
   return std::nullopt;

@@ -174,7 +174,8 @@ void Workload::check_names(const Names& regions) const {
   const auto check_name = [&](const std::string& name) {
     if (name.empty() || std::ranges::count(regions, name) > 0) return;
     if (!regions.empty()) throw analyze::unknown_name("region", name, regions);
-    throw UserError(fmt::format("an option names region '{}', but the whole process is measured", name), "add --marker");
+    throw UserError(fmt::format("an option names region '{}', but the whole process is measured", name),
+                    "add --marker");
   };
   for (const auto& entry : flops_) check_name(entry.first);
   for (const auto& entry : loops_) check_name(entry.first);
@@ -223,7 +224,8 @@ Variable* Workload::next_to_adjust(const std::string& region) {
   };
   const bool has_own = std::ranges::any_of(variables_, is_own);
   for (Variable& candidate : variables_) {
-    if ((has_own ? is_own(candidate) : candidate.regions.empty()) && candidate.value != candidate.stop) return &candidate;
+    if ((has_own ? is_own(candidate) : candidate.regions.empty()) && candidate.value != candidate.stop)
+      return &candidate;
   }
   return nullptr;
 }

@@ -29,7 +29,8 @@ std::size_t Buffers::checked_bytes(std::int64_t count, std::size_t element_bytes
 
 Buffer Buffers::new_buffer(std::size_t bytes) {
   // Kernels may read a vector register's width past their operands.
-  auto* const memory = static_cast<std::byte*>(std::aligned_alloc(buffer_alignment, aligned_size(bytes) + buffer_alignment));
+  auto* const memory =
+      static_cast<std::byte*>(std::aligned_alloc(buffer_alignment, aligned_size(bytes) + buffer_alignment));
   if (!memory) throw UserError(fmt::format("Cannot allocate {} bytes: the system refused", bytes));
   used_bytes_ += bytes;
   const auto release = [this, bytes](std::byte* allocation) {

@@ -33,7 +33,9 @@ int select_none() { return 0; }
 Call::Call(Kernel kernel, std::span<const std::string> words, std::size_t line, Library& library, Buffers& buffers)
     : kernel_(std::move(kernel)), line_(line) {
   const std::size_t expected = kernel_.parameters.size();
-  const auto counts = [&] { return fmt::format("for kernel {}: given {} expecting {}", kernel_.name, words.size(), expected); };
+  const auto counts = [&] {
+    return fmt::format("for kernel {}: given {} expecting {}", kernel_.name, words.size(), expected);
+  };
   if (words.size() < expected) throw UserError("Too few arguments " + counts());
   if (words.size() > expected) report_warning("Ignoring excess arguments " + counts(), line);
 
@@ -51,7 +53,8 @@ Call::Call(Kernel kernel, std::span<const std::string> words, std::size_t line, 
     const bool is_verbatim = kernel_.is_text(position) || kernel_.parameters[position] == 'f';
     if (!is_verbatim && word[0] == '[') {
       const std::size_t bytes = buffers.reserve_scratch(scratch_end, kernel_.element(position), scratch_count(word));
-      arguments_.push_back({.kind = Argument::Kind::scratch, .word = word, .scratch_offset = scratch_end, .scratch_bytes = bytes});
+      arguments_.push_back(
+          {.kind = Argument::Kind::scratch, .word = word, .scratch_offset = scratch_end, .scratch_bytes = bytes});
       scratch_end += aligned_size(bytes);
     } else if (!is_verbatim && std::isalpha(static_cast<unsigned char>(word[0])) != 0) {
       arguments_.push_back({.kind = Argument::Kind::named, .word = word, .buffer = buffers.at(word)});
@@ -64,7 +67,8 @@ Call::Call(Kernel kernel, std::span<const std::string> words, std::size_t line, 
 Call::Argument Call::literal(const std::string& word, std::size_t position) const {
   Argument argument{.kind = Argument::Kind::literal, .word = word};
   const auto append = [&](const void* from, std::size_t bytes) {
-    argument.value.insert(argument.value.end(), static_cast<const std::byte*>(from), static_cast<const std::byte*>(from) + bytes);
+    argument.value.insert(argument.value.end(), static_cast<const std::byte*>(from),
+                          static_cast<const std::byte*>(from) + bytes);
   };
   if (kernel_.is_text(position) || kernel_.parameters[position] == 'f') {
     append(word.c_str(), word.size() + 1);
@@ -104,7 +108,8 @@ kernels::Shape Call::shape() const {
   kernels::Shape shape{integer('m'), integer('n'), integer('k') + integer('b')};
   std::size_t options = 0;
   for (std::size_t position = 0; position < arguments_.size(); ++position) {
-    if (kernel_.parameters[position] == 'o') shape.options.at(options++) = kernels::option_letter(arguments_[position].word[0], false);
+    if (kernel_.parameters[position] == 'o')
+      shape.options.at(options++) = kernels::option_letter(arguments_[position].word[0], false);
   }
   return shape;
 }
@@ -118,8 +123,8 @@ void Call::require(std::size_t position, double elements) const {
   const std::size_t held = argument.reach.size() / bytes;
   if (elements <= static_cast<double>(held)) return;
   const bool counts_reals = argument.kind == Argument::Kind::scratch && is_own_type && kernel_.type.parts() == 2;
-  throw UserError(fmt::format("Refusing {}: argument {}, {}, holds {} elements, but the call needs {:.0f}{}", kernel_.name,
-                              position + 1, argument.word, held, elements,
+  throw UserError(fmt::format("Refusing {}: argument {}, {}, holds {} elements, but the call needs {:.0f}{}",
+                              kernel_.name, position + 1, argument.word, held, elements,
                               counts_reals ? "; [n] counts reals, two for each complex element" : ""));
 }
 
@@ -130,7 +135,8 @@ void Call::check_sizes() const {
     extents = kernels::operand_extents(*kernel_.routine, shape_);
   } else {
     const std::int64_t rows = parameters.find('m') == nowhere ? shape_.n : shape_.m;
-    if (integer('l') < rows) throw UserError(fmt::format("Refusing {}: its leading dimension is below {}", kernel_.name, rows));
+    if (integer('l') < rows)
+      throw UserError(fmt::format("Refusing {}: its leading dimension is below {}", kernel_.name, rows));
     extents.emplace()[parameters.find('l') - 1] = {rows, shape_.n};
   }
   const auto value_at = [&](std::size_t position) {
@@ -139,7 +145,8 @@ void Call::check_sizes() const {
   const bool is_strided = kernel_.routine && kernel_.routine->form() == kernels::Form::gemm_strided;
   std::size_t array = 0;
   for (std::size_t position = 0; extents && position < parameters.size(); ++position) {
-    const auto rows = static_cast<double>((*extents)[position].rows), columns = static_cast<double>((*extents)[position].columns);
+    const auto rows = static_cast<double>((*extents)[position].rows),
+               columns = static_cast<double>((*extents)[position].columns);
     if (parameters[position] != 'l') array = position;
     if (rows <= 0 || columns <= 0) continue;
     const char next = position + 1 < parameters.size() ? parameters[position + 1] : '\0';
@@ -169,7 +176,8 @@ void Call::prepare(const Buffers& buffers) {
     const std::size_t position = addresses_.size();
     const char letter = kernel_.parameters[position];
     addresses_.push_back(letter == 'f' ? reinterpret_cast<void*>(select_none) : argument.reach.data());
-    if (std::string_view("mnkblcwixr").find(letter) != nowhere || (letter == 'I' && kernel_.utility)) require(position, 1);
+    if (std::string_view("mnkblcwixr").find(letter) != nowhere || (letter == 'I' && kernel_.utility))
+      require(position, 1);
   }
   shape_ = shape();
   is_query_ = integer('w') == -1;
@@ -192,7 +200,8 @@ std::uint64_t Call::run() const {
 
 std::string Call::title() const {
   std::string title = kernel_.name;
-  if (shape_.options[0] != 0) title.append(" ").append(shape_.options.data(), strnlen(shape_.options.data(), shape_.options.size()));
+  if (shape_.options[0] != 0)
+    title.append(" ").append(shape_.options.data(), strnlen(shape_.options.data(), shape_.options.size()));
   for (const auto& [letter, value] : {std::pair{'m', shape_.m}, {'n', shape_.n}, {'k', shape_.k}}) {
     if (kernel_.parameters.find(letter) != nowhere) title += fmt::format(" {}={}", letter, value);
   }

@@ -31,11 +31,16 @@ struct Type {
 template <class Visit>
 decltype(auto) with_type_of(Element element, Visit visit) {
   switch (element) {
-    case Element::int32: return visit(std::int32_t{});
-    case Element::int64: return visit(std::int64_t{});
-    case Element::real32: return visit(float{});
-    case Element::real64: return visit(double{});
-    case Element::byte: break;
+    case Element::int32:
+      return visit(std::int32_t{});
+    case Element::int64:
+      return visit(std::int64_t{});
+    case Element::real32:
+      return visit(float{});
+    case Element::real64:
+      return visit(double{});
+    case Element::byte:
+      break;
   }
   return visit(std::uint8_t{});
 }

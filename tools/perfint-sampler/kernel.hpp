@@ -21,7 +21,9 @@ struct Kernel {
   std::optional<kernels::Routine> routine;
   Utility utility = nullptr;
 
-  bool is_text(std::size_t position) const { return std::string_view("osS").find(parameters[position]) != std::string::npos; }
+  bool is_text(std::size_t position) const {
+    return std::string_view("osS").find(parameters[position]) != std::string::npos;
+  }
   /// What a literal, or the n of [n], counts there. Bytes for text and for `void*`.
   Element element(std::size_t position) const;
   /// "daxpy(const int *, const double *, ...);"

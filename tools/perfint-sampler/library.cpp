@@ -17,7 +17,8 @@ namespace fs = std::filesystem;
 /// Into the global scope, so that a LAPACK which is loaded later calls this BLAS.
 void* open_library(const std::string& path, std::string_view option) {
   void* library = dlopen((fs::exists(path) ? fs::absolute(path).string() : path).c_str(), RTLD_NOW | RTLD_GLOBAL);
-  if (!library) throw UserError(fmt::format("cannot load {}", dlerror()), fmt::format("give {} a shared library", option));
+  if (!library)
+    throw UserError(fmt::format("cannot load {}", dlerror()), fmt::format("give {} a shared library", option));
   return library;
 }
 
@@ -42,7 +43,8 @@ Library::Library(const std::string& blas_path, std::string lapack_path)
       lapack_path_(std::move(lapack_path)),
       blas_was_chosen_(!blas_path.empty()) {
   void* const ddot = fortran_routine(blas_, "ddot");
-  if (!ddot) throw UserError(fmt::format("{} is no BLAS: it has no ddot_", path_), "give --blas a library such as libblas.so.3");
+  if (!ddot)
+    throw UserError(fmt::format("{} is no BLAS: it has no ddot_", path_), "give --blas a library such as libblas.so.3");
   has_wide_integers_ = kernels::has_wide_integers(ddot);
   if (!lapack_path_.empty()) lapack_ = open_library(lapack_path_, "--lapack");
 }
@@ -54,13 +56,15 @@ void* Library::address_of(kernels::Routine routine) {
     if (!lapack_) {
       lapack_ = open_library(has_wide_integers_ ? "liblapack64.so.3" : "liblapack.so.3", "--lapack");
       if (blas_was_chosen_) {
-        fmt::print(stderr, "LAPACK comes from {}, which may bring its own BLAS; --lapack chooses another\n", file_of(lapack_));
+        fmt::print(stderr, "LAPACK comes from {}, which may bring its own BLAS; --lapack chooses another\n",
+                   file_of(lapack_));
       }
     }
     address = fortran_routine(lapack_, routine.name());
   }
   if (!address) {
-    throw UserError(fmt::format("Unknown kernel: {} is not in {}", routine.name(), is_lapack ? file_of(lapack_) : path_));
+    throw UserError(
+        fmt::format("Unknown kernel: {} is not in {}", routine.name(), is_lapack ? file_of(lapack_) : path_));
   }
   return address;
 }

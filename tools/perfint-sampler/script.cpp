@@ -36,7 +36,8 @@ void Script::run(std::istream& input) {
     ++line_;
     if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
     if (text.find('\0') != std::string::npos || text.find('\r') < text.find_last_not_of(" \t\r") + 1) {
-      report_fault("Ignoring a line that is not plain text; save the script as UTF-8, with LF or CRLF line ends", line_);
+      report_fault("Ignoring a line that is not plain text; save the script as UTF-8, with LF or CRLF line ends",
+                   line_);
       continue;
     }
     try {
@@ -69,7 +70,8 @@ Weight Script::read_remark(const std::string& remark) {
     const auto number = [&] {
       char* end = nullptr;
       const double value = std::strtod(word.c_str() + equals + 1, &end);
-      if (*end != 0 || word.back() == '=' || !std::isfinite(value) || value < 0) throw UserError("Invalid number: " + word);
+      if (*end != 0 || word.back() == '=' || !std::isfinite(value) || value < 0)
+        throw UserError("Invalid number: " + word);
       return value;
     };
     if (equals == std::string::npos) continue;

@@ -37,7 +37,8 @@ class Operand {
   void fill_with_alpha(std::span<std::byte> elements) const {
     const std::size_t bytes = kernel_.type.bytes();
     const void* const alpha = argument('x');
-    for (std::size_t offset = 0; offset < elements.size(); offset += bytes) std::memmove(&elements[offset], alpha, bytes);
+    for (std::size_t offset = 0; offset < elements.size(); offset += bytes)
+      std::memmove(&elements[offset], alpha, bytes);
   }
   void set_info(bool succeeded) const {
     with_type_of(kernel_.type.integer(), [&](auto info) {
@@ -110,8 +111,8 @@ struct UtilityRow {
 };
 
 constexpr UtilityRow utility_rows[] = {
-    {"memset", "isdcz", "mnxAl", set_matrix},       {"trmemset", "isdcz", "oonxAl", set_triangle},
-    {"gerand", "isdcz", "mnAl", randomise_matrix},  {"porand", "sdcz", "onAl", randomise_definite},
+    {"memset", "isdcz", "mnxAl", set_matrix},      {"trmemset", "isdcz", "oonxAl", set_triangle},
+    {"gerand", "isdcz", "mnAl", randomise_matrix}, {"porand", "sdcz", "onAl", randomise_definite},
     {"readfile", " isdcz", "smnAlI", read_matrix}, {"writefile", " isdcz", "smnalI", write_matrix},
 };
 

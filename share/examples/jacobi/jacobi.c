@@ -23,7 +23,8 @@
 static void sweep(long n, long m, const double* restrict from, double* restrict to) {
   for (long i = 1; i < n - 1; ++i) {
     for (long j = 1; j < m - 1; ++j) {
-      to[i * m + j] = 0.25 * (from[i * m + j - 1] + from[i * m + j + 1] + from[(i - 1) * m + j] + from[(i + 1) * m + j]);
+      to[i * m + j] =
+          0.25 * (from[i * m + j - 1] + from[i * m + j + 1] + from[(i - 1) * m + j] + from[(i + 1) * m + j]);
     }
   }
 }

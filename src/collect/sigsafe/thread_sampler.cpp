@@ -45,7 +45,9 @@ bool take_sample(const Interruption& interruption, const arch::Registers& regist
   if (elapsed_ns < std::min(program_time_per_sample_cost * sampler.latest_cost_ns, longest_rest_ns)) return false;
 
   SampleRecord& record = sampler.record;
-  const bool paused = sampler.paused->load(std::memory_order_relaxed);
+  // Until the first scan has mapped the modules, perfint is still starting.
+  const bool paused =
+      sampler.paused->load(std::memory_order_relaxed) || !module_at(reinterpret_cast<arch::Word>(&take_sample));
   const StackSource source{registers, sampler.bounds, Walker::own_thread, *sampler.mpi, *sampler.blas};
   if (!paused && !capture_stack(source, record.stack)) return false;
   record.value_count = static_cast<std::uint32_t>(sampler.read_values(record.values));

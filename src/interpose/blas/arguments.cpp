@@ -42,10 +42,10 @@ bool has_probed_result(const Slot& slot) noexcept {
 bool has_hidden_result(const Slot& slot) noexcept {
   std::atomic<ComplexResult>& known = complex_results[slot.module];
   if (!has_probed_result(slot)) {
-const collect::KeepErrno keep;
-const bool is_hidden = kernels::returns_through_argument(reinterpret_cast<void*>(slot.real));
-known = is_hidden ? ComplexResult::hidden : ComplexResult::returned;
-}
+    const collect::KeepErrno keep;
+    const bool is_hidden = kernels::returns_through_argument(reinterpret_cast<void*>(slot.real));
+    known = is_hidden ? ComplexResult::hidden : ComplexResult::returned;
+  }
   return known.load(std::memory_order_relaxed) == ComplexResult::hidden;
 }
 

@@ -16,36 +16,19 @@ namespace blas {
 namespace {
 
 /// The library being scanned, once a symbol has made it necessary to know.
-struct Scanned {
-  Library library;
-  bool is_behind_mkl_rt = false;
-};
-constinit Scanned scanned;
+constinit Library scanned;
 
 /// It is the one whose string table holds the symbol's name.
-const Scanned& library_naming(std::string_view symbol) {
+const Library& library_naming(std::string_view symbol) {
   auto address = reinterpret_cast<std::uintptr_t>(symbol.data());
-  if (scanned.library.elf.contains(address)) return scanned;
-  scanned = {};
+  if (scanned.elf.contains(address)) return scanned;
   dl_iterate_phdr(
-      [](dl_phdr_info* loaded, std::size_t /*size*/, void* wanted) {
-        const ElfObject elf(*loaded);
-        if (elf.contains(*static_cast<std::uintptr_t*>(wanted))) {
-          scanned.library.elf = elf;
-          return 1;
-        }
-        scanned.is_behind_mkl_rt = scanned.is_behind_mkl_rt || is_named(elf, "libmkl_rt.");
-        return 0;
+      [](dl_phdr_info* loaded, std::size_t /*size*/, void* wanted) -> int {
+        scanned.elf = ElfObject(*loaded);
+        return scanned.elf.contains(*static_cast<std::uintptr_t*>(wanted));
       },
       &address);
-  scanned.is_behind_mkl_rt = scanned.is_behind_mkl_rt && is_named(scanned.library.elf, "libmkl_");
   return scanned;
-}
-
-/// MKL has six names for each routine, in libmkl_rt and again in the library that this loads and passes calls on to.
-/// Stubs for them all would leave none for MPI.
-bool is_spare_mkl_name(std::string_view name, const kernels::Symbol& symbol) {
-  return (symbol.is_bare || symbol.is_wide) && library_naming(name).is_behind_mkl_rt;
 }
 
 /// Any C library may have a `dcopy` or a `dmax` of its own, and some BLAS libraries give the bare names to a C
@@ -55,7 +38,7 @@ bool is_really_blas(std::string_view name, const kernels::Symbol& symbol) {
   const bool is_extension =
       symbol.routine.signature().is_extension && symbol.convention == kernels::Convention::fortran;
   if (!symbol.is_bare && !is_extension) return true;
-  const Library& library = library_naming(name).library;
+  const Library& library = library_naming(name);
   if (library.elf.end() == 0 || (is_extension && !has_level3(library))) return false;
   if (!symbol.is_bare) return true;
 
@@ -69,7 +52,7 @@ bool is_really_blas(std::string_view name, const kernels::Symbol& symbol) {
 
 Binding bind(std::string_view name) {
   const auto symbol = kernels::parse_symbol(name);
-  if (!symbol || is_spare_mkl_name(name, *symbol) || !is_really_blas(name, *symbol)) return {};
+  if (!symbol || !is_really_blas(name, *symbol)) return {};
   return {
       .wrapper = wrapper_for(*symbol),
       .routine = symbol->routine.id(),

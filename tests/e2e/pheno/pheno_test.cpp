@@ -27,7 +27,22 @@ class Pheno : public ::testing::Test {
 
   /// 80 by 100 points, which is 1,000 cache lines of work a sweep.
   static Words jacobi(const std::string& name, const std::string& sweeps) {
-    return {program("pheno/" + name), "--flops", "4", "-L", "1:81", "-L", "1:101", "-D", "R", sweeps, "-D", "N", "82", "-D", "M", "102"};
+    return {program("pheno/" + name),
+            "--flops",
+            "4",
+            "-L",
+            "1:81",
+            "-L",
+            "1:101",
+            "-D",
+            "R",
+            sweeps,
+            "-D",
+            "N",
+            "82",
+            "-D",
+            "M",
+            "102"};
   }
   static Words imaginary_xeon() { return {"-m", source("tests/programs/pheno/machine.yml"), "--ignore-warnings"}; }
 
@@ -57,7 +72,8 @@ TEST_F(Pheno, JacobiRunsThroughEachRepetitionMode) {
 }
 
 TEST_F(Pheno, AToleranceFallsAndTheMarkerCountsTheSweeps) {
-  const Json found = study(jacobi("jacobi", "0.1:1e-3:log") + Words{"--marker", "sweep", "-R", "marker", "--min-time", "3600"});
+  const Json found =
+      study(jacobi("jacobi", "0.1:1e-3:log") + Words{"--marker", "sweep", "-R", "marker", "--min-time", "3600"});
   const Outcome alone = job_.run({program("pheno/jacobi"), "0.001", "82", "102"});
   EXPECT_EQ(found["run"]["variables"]["R"], 0.001);
   EXPECT_EQ(row_with(found["regions"], "region", "sweep")["repetitions"], std::stoi(alone.out));
@@ -70,7 +86,8 @@ memory hierarchy:
   - {level: L1, performance counter metrics: {accesses: 8 * event(page-faults), misses: event(page-faults), evicts: 0}}
   - {level: L2, upstream throughput: [16 B/cy]}
   - level: MEM)");
-  const Words command{program("pheno/touch_pages"), "-m", machine, "--flops", "0", "-L", "0:8000", "-D", "N", "2e3", "--min-time", "0"};
+  const Words command{
+      program("pheno/touch_pages"), "-m", machine, "--flops", "0", "-L", "0:8000", "-D", "N", "2e3", "--min-time", "0"};
   const Json marked = study(command + Words{"--marker"});
   const Json ecm = row_with(marked["regions"], "region", "touch")["ecm"];
   // 2,000 faults over 1,000 lines of work. The markers' first use may take a few more.
@@ -90,10 +107,12 @@ memory hierarchy:
 
 TEST_F(Pheno, LikwidCountsWhatThePreloadCannot) {
   // For 10,000 lines of work, and on each of two memory channels.
-  const Variables counts{{"COUNT_LOADS", "320000"}, {"COUNT_STORES", "80000"}, {"COUNT_L1_IN", "40000"}, {"COUNT_L1_OUT", "10000"},
-                         {"COUNT_L2_IN", "20000"},  {"COUNT_L2_OUT", "10000"}, {"COUNT_READS", "1e4"},   {"COUNT_WRITES", "5000"},
-                         {"COUNT_PORT_0", "1"},     {"COUNT_PORT_1", "240000"}, {"COUNT_PORT_4", "2"},   {"COUNT_PORT_5", "3"}};
-  const Outcome outcome = pheno(jacobi("jacobi_likwid", "10") + imaginary_xeon() + Words{"--marker", "jacobi", "-R", "R"}, counts);
+  const Variables counts{{"COUNT_LOADS", "320000"},  {"COUNT_STORES", "80000"}, {"COUNT_L1_IN", "40000"},
+                         {"COUNT_L1_OUT", "10000"},  {"COUNT_L2_IN", "20000"},  {"COUNT_L2_OUT", "10000"},
+                         {"COUNT_READS", "1e4"},     {"COUNT_WRITES", "5000"},  {"COUNT_PORT_0", "1"},
+                         {"COUNT_PORT_1", "240000"}, {"COUNT_PORT_4", "2"},     {"COUNT_PORT_5", "3"}};
+  const Outcome outcome =
+      pheno(jacobi("jacobi_likwid", "10") + imaginary_xeon() + Words{"--marker", "jacobi", "-R", "R"}, counts);
   // 3 lines of 64 bytes, at the 47.25 GB/s of copy, take 12.2 cycles.
   EXPECT_THAT(outcome.out, HasSubstr("{ 24.0 || 20.0 | 10.0 | 6.0 | 12.2 } cy/CL")) << outcome;
   EXPECT_THAT(outcome.out, HasSubstr("MEM volume (per repetition): 192000 Byte"));
@@ -108,7 +127,8 @@ TEST_F(Pheno, WithNoCountersTheTimesRemainAndTheRestSaysWhy) {
   EXPECT_GT(region["cycles_per_cacheline"], 0);
   EXPECT_EQ(region["memory_bytes"], nullptr);
   for (const Json& term : region["ecm"]) EXPECT_EQ(term, nullptr);
-  EXPECT_THAT(notes_of(found), Contains(::testing::AllOf(HasSubstr("L3 misses"), HasSubstr("Cannot access performance counters"))));
+  EXPECT_THAT(notes_of(found),
+              Contains(::testing::AllOf(HasSubstr("L3 misses"), HasSubstr("Cannot access performance counters"))));
 
   const Json again = study(command + Words{"--no-phenoecm"});
   EXPECT_EQ(Json::parse(read_file(job_.folder() / "results.json")), (Json{found, again}));
@@ -131,7 +151,8 @@ TEST_F(Pheno, FaultsEndWithTheirCause) {
     EXPECT_THAT(outcome.err, HasSubstr(cause));
     EXPECT_EQ(outcome.out, "");
   }
-  for (const auto& entry : std::filesystem::directory_iterator(job_.folder())) EXPECT_FALSE(entry.is_directory()) << entry;
+  for (const auto& entry : std::filesystem::directory_iterator(job_.folder()))
+    EXPECT_FALSE(entry.is_directory()) << entry;
 }
 
 TEST_F(Pheno, WritesAMachineFileThatFitsThisHost) {

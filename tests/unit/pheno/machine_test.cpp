@@ -19,7 +19,8 @@ Machine edited_machine(std::string_view from, std::string_view to, const std::st
 }
 
 TEST(PhenoMetric, ReadsCounterClassesAlternativesAndOptions) {
-  const Metric metric("2 * Max(A:PMC[0-2], B:MBOX0C[01]|FIXC0:STATE=0xF0:EDGEDETECT) - event(perf::PAGE-FAULTS) / 1e+1");
+  const Metric metric(
+      "2 * Max(A:PMC[0-2], B:MBOX0C[01]|FIXC0:STATE=0xF0:EDGEDETECT) - event(perf::PAGE-FAULTS) / 1e+1");
   const std::vector<Event> events{{"A", {"PMC0", "PMC1", "PMC2"}},
                                   {"B", {"MBOX0C0", "MBOX0C1", "FIXC0"}, ":STATE=0xF0:EDGEDETECT"},
                                   {"perf::PAGE-FAULTS"}};
@@ -48,7 +49,8 @@ TEST(PhenoMachine, EachShippedEventOfACoreHasAnAlias) {
     const groups::Catalog catalog(testing::built(""), name == "amd" ? "zen3" : name == "neoverse" ? "graviton3" : name);
     for (const Event& event : read_machine(entry.path()).events()) {
       const bool is_left_to_likwid = event.is_uncore() || event.name.starts_with("UOPS_EXECUTED_PORT");
-      EXPECT_TRUE(is_left_to_likwid || catalog.find_alias(event.name).value().reason.empty()) << name << ' ' << event.name;
+      EXPECT_TRUE(is_left_to_likwid || catalog.find_alias(event.name).value().reason.empty())
+          << name << ' ' << event.name;
     }
   }
 }
@@ -57,7 +59,8 @@ TEST(PhenoMachine, ReadsOldFilesPlaceholdersAndWindowsText) {
   const Machine old = edited_machine("loads: LOADS:PMC[0-3]\n    stores: STORES:PMC[0-3]", "accesses: ALL:PMC[0-3]");
   EXPECT_EQ(old.caches[0].accesses.text(), "ALL:PMC[0-3]");
   EXPECT_FALSE(edited_machine("Max(", "INFORAMTION_REQUIRED Example:max(").overlapping.exists());
-  EXPECT_EQ(machine_file_text(edited_machine("\n", "\r\n", "\xEF\xBB\xBF")), machine_file_text(edited_machine("\n", "\n")));
+  EXPECT_EQ(machine_file_text(edited_machine("\n", "\r\n", "\xEF\xBB\xBF")),
+            machine_file_text(edited_machine("\n", "\n")));
 }
 
 TEST(PhenoMachine, ReadsWhatItWrites) {
@@ -79,7 +82,8 @@ TEST(PhenoMachine, AFaultGetsItsLineAndCause) {
       {"sockets: 2", "sockets: [2", "machine.yml:"},
   };
   for (const auto& fault : faults) {
-    EXPECT_THAT([&] { edited_machine(fault[0], fault[1]); }, ::testing::ThrowsMessage<UserError>(::testing::HasSubstr(fault[2])));
+    EXPECT_THAT([&] { edited_machine(fault[0], fault[1]); },
+                ::testing::ThrowsMessage<UserError>(::testing::HasSubstr(fault[2])));
   }
 }
 
@@ -87,7 +91,9 @@ TEST(PhenoMachine, AFaultGetsItsLineAndCause) {
 void describe_two_sockets(const testing::Job& root) {
   root.write("proc/cpuinfo", "processor\t: 0\nmodel name\t: Imaginary  Xeon @ 2.40GHz\ncpu MHz\t\t: 1200.0\n");
   root.write("sys/kernel/mm/transparent_hugepage/enabled", "always [madvise] never\n");
-  const auto write = [&](const std::string& name, const std::string& line) { root.write("sys/devices/system/" + name, line + '\n'); };
+  const auto write = [&](const std::string& name, const std::string& line) {
+    root.write("sys/devices/system/" + name, line + '\n');
+  };
   write("cpu/online", "0-7");
   write("node/online", "0-1");
   write("node/node0/cpulist", "0,2,4,6");
@@ -96,8 +102,9 @@ void describe_two_sockets(const testing::Job& root) {
     write(fmt::format("cpu/cpu{}/topology/physical_package_id", cpu), std::to_string(cpu % 2));
     write(fmt::format("cpu/cpu{}/topology/thread_siblings_list", cpu), fmt::format("{},{}", cpu % 4, cpu % 4 + 4));
   }
-  for (const auto& [index, level, type, size, cpus] :
-       {std::tuple{0, "1", "Data", "32K", "0,4"}, {1, "1", "Instruction", "64K", "0,4"}, {2, "2", "Unified", "1024K", "0,2,4,6"}}) {
+  for (const auto& [index, level, type, size, cpus] : {std::tuple{0, "1", "Data", "32K", "0,4"},
+                                                       {1, "1", "Instruction", "64K", "0,4"},
+                                                       {2, "2", "Unified", "1024K", "0,2,4,6"}}) {
     const std::string folder = fmt::format("cpu/cpu0/cache/index{}/", index);
     write(folder + "level", level);
     write(folder + "type", type);
@@ -129,7 +136,8 @@ TEST(PhenoHost, ReadsTopologyCachesAndTheNominalClock) {
 
   EXPECT_THAT(differences(edited_machine("Imaginary Xeon", "Imaginary Xeon @ 2.40GHz"), machine),
               ::testing::ElementsAre("clock is 3.00 GHz, here 2.40 GHz"));
-  EXPECT_THAT(differences(edited_machine("3.00 GHz", "2.42 GHz"), machine), ::testing::ElementsAre(::testing::StartsWith("model name")));
+  EXPECT_THAT(differences(edited_machine("3.00 GHz", "2.42 GHz"), machine),
+              ::testing::ElementsAre(::testing::StartsWith("model name")));
 }
 
 }  // namespace

@@ -21,25 +21,41 @@ struct Published {
 
 constexpr double plane = 998.0 * 998;
 constexpr Published published[] = {
-    {plane, 4, 1.394002, 40.01, 1.02, 2.38, 0.98, 1.99, 0.01, 0.01, 25.6, "33.59", 2857.97, "25.6 || 20.0 | 6.8 | 5.9 | 0.1"},
-    {plane, 4, 1.396998, 40.01, 1.02, 2.37, 0.98, 1.99, 0.03, 0.03, 25.5, "33.66", 2851.84, "25.5 || 20.0 | 6.8 | 5.9 | 0.3"},
-    {plane, 4, 1.395863, 40.03, 1.04, 2.39, 0.99, 2.01, 0.02, 0.03, 25.7, "33.64", 2854.16, "25.7 || 20.0 | 6.9 | 6.0 | 0.2"},
-    {plane, 4, 1.360466, 40.01, 1.03, 2.37, 0.99, 2.00, 0.00, 0.01, 25.6, "32.78", 2928.42, "25.6 || 20.0 | 6.8 | 6.0 | 0.0"},
-    {598 * 598, 4, 0.495722, 40.07, 1.00, 2.03, 0.98, 2.03, 0.00, 0.01, 25.6, "33.27", 2885.52, "25.6 || 20.0 | 6.1 | 6.0 | 0.0"},
-    {plane, 4, 1.414000, 40.01, 1.02, 2.37, 0.98, 1.99, 0.05, 0.05, 25.6, "34.07", 2817.55, "25.6 || 20.0 | 6.8 | 5.9 | 0.4"},
-    {plane * 998, 6, 4922.517, 56.06, 1.14, 6.18, 0.99, 4.01, 1.01, 3.72, 46.5, "118.85", 1211.59, "46.5 || 28.0 | 14.6 | 10.0 | 18.8"},
+    {plane, 4, 1.394002, 40.01, 1.02, 2.38, 0.98, 1.99, 0.01, 0.01, 25.6, "33.59", 2857.97,
+     "25.6 || 20.0 | 6.8 | 5.9 | 0.1"},
+    {plane, 4, 1.396998, 40.01, 1.02, 2.37, 0.98, 1.99, 0.03, 0.03, 25.5, "33.66", 2851.84,
+     "25.5 || 20.0 | 6.8 | 5.9 | 0.3"},
+    {plane, 4, 1.395863, 40.03, 1.04, 2.39, 0.99, 2.01, 0.02, 0.03, 25.7, "33.64", 2854.16,
+     "25.7 || 20.0 | 6.9 | 6.0 | 0.2"},
+    {plane, 4, 1.360466, 40.01, 1.03, 2.37, 0.99, 2.00, 0.00, 0.01, 25.6, "32.78", 2928.42,
+     "25.6 || 20.0 | 6.8 | 6.0 | 0.0"},
+    {598 * 598, 4, 0.495722, 40.07, 1.00, 2.03, 0.98, 2.03, 0.00, 0.01, 25.6, "33.27", 2885.52,
+     "25.6 || 20.0 | 6.1 | 6.0 | 0.0"},
+    {plane, 4, 1.414000, 40.01, 1.02, 2.37, 0.98, 1.99, 0.05, 0.05, 25.6, "34.07", 2817.55,
+     "25.6 || 20.0 | 6.8 | 5.9 | 0.4"},
+    {plane * 998, 6, 4922.517, 56.06, 1.14, 6.18, 0.99, 4.01, 1.01, 3.72, 46.5, "118.85", 1211.59,
+     "46.5 || 28.0 | 14.6 | 10.0 | 18.8"},
 };
 
 Machine imaginary_xeon() { return read_machine(testing::source("tests/programs/pheno/machine.yml")); }
 
 RegionModel model_of(const Published& row, const Machine& machine = imaginary_xeon()) {
   const Work work{.iterations = row.iterations, .repetitions = 1000, .flops_per_iteration = row.flops};
-  const std::map<std::string, double> per_line{
-      {"LOADS", row.accesses - 8}, {"STORES", 8},           {"L1_IN", row.l1_misses},     {"L1_OUT", row.l1_evicts},
-      {"L2_IN", row.l2_misses},    {"L2_OUT", row.l2_evicts}, {"READS", row.l3_misses / 3}, {"WRITES", row.l3_evicts / 3},
-      {"PORT_0", 1},               {"PORT_1", row.overlapping}, {"PORT_4", 8},              {"PORT_5", 2}};
+  const std::map<std::string, double> per_line{{"LOADS", row.accesses - 8},
+                                               {"STORES", 8},
+                                               {"L1_IN", row.l1_misses},
+                                               {"L1_OUT", row.l1_evicts},
+                                               {"L2_IN", row.l2_misses},
+                                               {"L2_OUT", row.l2_evicts},
+                                               {"READS", row.l3_misses / 3},
+                                               {"WRITES", row.l3_evicts / 3},
+                                               {"PORT_0", 1},
+                                               {"PORT_1", row.overlapping},
+                                               {"PORT_4", 8},
+                                               {"PORT_5", 2}};
   Observation observed{.time_s = row.repetition_ms, .memory_bytes = 298e6};
-  for (const Event& event : machine.events()) observed.counts[event] = per_line.at(event.name) * row.iterations * 1000 / 8;
+  for (const Event& event : machine.events())
+    observed.counts[event] = per_line.at(event.name) * row.iterations * 1000 / 8;
   return model_region("jacobi", work, observed, machine, true);
 }
 
@@ -84,8 +100,10 @@ T_nOL takes two accesses to L1 a cycle, stores included; loads alone give 16.0 c
 
 TEST(PhenoModel, TakesTheBandwidthOfTheNearestKernel) {
   const Machine machine = imaginary_xeon();
-  for (const auto& [misses, evicts, kernel, bytes_per_s] :
-       {std::tuple{1, 1, "update", 42.96e9}, {2, 1, "copy", 47.25e9}, {9, 1, "triad", 48.2e9}, {1, 0, "load", 56.43e9}}) {
+  for (const auto& [misses, evicts, kernel, bytes_per_s] : {std::tuple{1, 1, "update", 42.96e9},
+                                                            {2, 1, "copy", 47.25e9},
+                                                            {9, 1, "triad", 48.2e9},
+                                                            {1, 0, "load", 56.43e9}}) {
     const MemoryBandwidth bandwidth = memory_bandwidth(machine, misses, evicts);
     EXPECT_EQ(bandwidth.kernel, kernel);
     EXPECT_NEAR(bandwidth.bytes_per_s.value.value(), bytes_per_s, 1);
@@ -109,10 +127,11 @@ TEST(PhenoModel, WhatIsMissingHasAReasonAndLeavesTheRest) {
 }
 
 TEST(PhenoLikwid, ReadsTheFirstCpuOfEachRegionAndDistrustsZeros) {
-  const LikwidTables tables("TABLE,Region a,Group 1 Raw,Custom,2,\nRegion Info,HWThread 0,HWThread 1\ncall count,1,1\n"
-                            "Event,Counter,HWThread 0,HWThread 1\nIN,PMC0:EDGEDETECT,12,99\nREADS,MBOX0C0,0,0\n"
-                            "TABLE,Region a,Group 1 Raw STAT,Custom,2\nIN,PMC0,111\n"
-                            "TABLE,Region b,Group 1 Metric,MEM,1\nMemory data volume [GBytes],0.2980,0\n");
+  const LikwidTables tables(
+      "TABLE,Region a,Group 1 Raw,Custom,2,\nRegion Info,HWThread 0,HWThread 1\ncall count,1,1\n"
+      "Event,Counter,HWThread 0,HWThread 1\nIN,PMC0:EDGEDETECT,12,99\nREADS,MBOX0C0,0,0\n"
+      "TABLE,Region a,Group 1 Raw STAT,Custom,2\nIN,PMC0,111\n"
+      "TABLE,Region b,Group 1 Metric,MEM,1\nMemory data volume [GBytes],0.2980,0\n");
   const Event core{"IN", {"PMC0"}, ":EDGEDETECT"};
   const Event uncore{"READS", {"MBOX0C0"}};
   const Pack pack{{"PMC0", core}, {"MBOX0C0", uncore}};

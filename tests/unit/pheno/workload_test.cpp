@@ -14,9 +14,10 @@ Command parsed(std::string_view line) { return parse_command_line(groups::split(
 Workload workload_of(const std::string& options) { return parsed("./a --marker --flops 4 " + options).workload; }
 
 TEST(PhenoCommandLine, TakesKcPhenosOptions) {
-  const Command command = parsed("./jacobi -m ivy.yml --flops 4 -L 1:999 --loop 1:2:999 -D R 1e3 -D tol 1e-6 -R R -vv "
-                                 "--datatype float -c 2 --marker a,b --no-phenoecm --ignore-warnings -u cy/CL -C gcc "
-                                 "--compiler-flags=-O3 --clean-intermediates");
+  const Command command = parsed(
+      "./jacobi -m ivy.yml --flops 4 -L 1:999 --loop 1:2:999 -D R 1e3 -D tol 1e-6 -R R -vv "
+      "--datatype float -c 2 --marker a,b --no-phenoecm --ignore-warnings -u cy/CL -C gcc "
+      "--compiler-flags=-O3 --clean-intermediates");
   EXPECT_THAT(command.program, ElementsAre("./jacobi"));
   EXPECT_THAT(command.regions, ElementsAre("a", "b"));
   EXPECT_THAT(command.workload.arguments(), ElementsAre("1000", "1e-06"));
@@ -65,7 +66,8 @@ TEST(PhenoCommandLine, NamesTheCauseOfEachMistake) {
       {"./a --flops 4 -L 0:9 --clock 3", "--clock cannot be"},
   };
   for (const auto& mistake : mistakes) {
-    EXPECT_THAT([&] { parsed(mistake.first); }, ::testing::ThrowsMessage<UserError>(HasSubstr(mistake.second))) << mistake.first;
+    EXPECT_THAT([&] { parsed(mistake.first); }, ::testing::ThrowsMessage<UserError>(HasSubstr(mistake.second)))
+        << mistake.first;
   }
 }
 
