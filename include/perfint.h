@@ -58,6 +58,7 @@ struct perfint_functions {
   perfint_measurement* (*measure)(const char* groups, void (*function)(void*), void* argument,
                                   const perfint_measure_options* options);
   void (*measurement_free)(perfint_measurement* measurement);
+  const void* gpu; /* for perfint's own modules */
 };
 
 #ifndef PERFINT_BUILDING_PRELOAD
@@ -69,7 +70,7 @@ static void* perfint_weak_dlsym_(void*, const char*) __attribute__((weakref("dls
 static char* perfint_weak_dlerror_(void) __attribute__((weakref("dlerror")));
 
 static __attribute__((noinline, unused)) const struct perfint_functions* perfint_look_up_(void) {
-  static const struct perfint_functions none = {0, 0, 0, 0, 0, 0}; /* NOLINT(modernize-use-nullptr): C too */
+  static const struct perfint_functions none = {0, 0, 0, 0, 0, 0, 0}; /* NOLINT(modernize-use-nullptr): C too */
   const struct perfint_functions* (*entry)(void) = perfint_weak_interface_;
   if (!entry && perfint_weak_dlsym_ && perfint_weak_dlerror_) {
     void* found = perfint_weak_dlsym_(NULL, "perfint_interface"); /* NOLINT(modernize-use-nullptr) */

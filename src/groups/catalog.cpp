@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <set>
 
+#include "groups/gpu_names.hpp"
 #include "groups/text.hpp"
 
 namespace perfint::groups {
@@ -40,6 +41,7 @@ Catalog::Catalog(const std::filesystem::path& prefix, std::string_view label)
   }
   add_groups(tables_ / "generic", "perfint");
   if (!processor_.family.empty()) add_groups(tables_ / processor_.family, "perfint");
+  add_groups(tables_ / "gpu", "perfint", gpu_prefix);
   if (const auto likwid = installed_likwid_groups(); !likwid.empty()) add_groups(likwid / processor_.label, "LIKWID");
 
   for (const auto& row : rows_of_file(tables_ / "aliases.txt")) {
@@ -50,14 +52,14 @@ Catalog::Catalog(const std::filesystem::path& prefix, std::string_view label)
   }
 }
 
-void Catalog::add_groups(const std::filesystem::path& folder, const std::string& origin) {
+void Catalog::add_groups(const std::filesystem::path& folder, const std::string& origin, std::string_view prefix) {
   std::set<std::filesystem::path> files;
   std::error_code missing;
   for (const auto& entry : std::filesystem::directory_iterator(folder, missing)) {
     if (entry.path().extension() == ".txt") files.insert(entry.path());
   }
   for (const std::filesystem::path& file : files) {
-    const std::string name = file.stem();
+    const std::string name = std::string(prefix) + file.stem().string();
     if (!find_group(name)) {
       groups_.push_back({name, origin, file});
     } else if (origin == "LIKWID") {
@@ -82,6 +84,7 @@ std::optional<GroupFile> Catalog::find_group(std::string_view name) const {
 bool Catalog::is_group_elsewhere(std::string_view name) const {
   std::error_code missing;
   for (const auto& folder : std::filesystem::directory_iterator(tables_, missing)) {
+    if (folder.path().filename() == "gpu") continue;
     if (std::filesystem::exists(folder.path() / (upper_case(name) + ".txt"), missing)) return true;
   }
   return false;

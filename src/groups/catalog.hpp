@@ -45,7 +45,7 @@ class Catalog {
   std::optional<Alias> find_alias(std::string_view event) const;
 
  private:
-  void add_groups(const std::filesystem::path& folder, const std::string& origin);
+  void add_groups(const std::filesystem::path& folder, const std::string& origin, std::string_view prefix = {});
 
   std::filesystem::path tables_;
   Processor processor_;

@@ -71,6 +71,25 @@ std::string explain(trace::CounterProblem problem, bool is_hardware) {
       return "there were too many regions and threads to keep its counts; mark fewer regions, or count fewer events";
     case frequent_markers:
       return "markers were so frequent that the default counters were not read at them; set PERFINT_COUNTERS=CPI";
+    case gpu_absent:
+      return "there is no GPU: the machine has no NVIDIA driver; run on a GPU node";
+    case gpu_not_started:
+      return "the program never started CUDA";
+    case gpu_not_traced:
+      return "CUPTI is missing or failed; `perf-analyze gpu` tells which";
+    case gpu_not_permitted:
+      return "GPU counters are not permitted (CUPTI_ERROR_INSUFFICIENT_PRIVILEGES); ask for the driver option "
+             "NVreg_RestrictProfilingToAdminUsers=0, or for CAP_SYS_ADMIN";
+    case gpu_busy:
+      return "the GPU's counters were in use, by another profiler, DCGM or perfint_measure; run without that";
+    case gpu_unsupported:
+      return "CUPTI could not count on this device; that needs compute capability 7.5, and may fail under MIG or on a virtual GPU";
+    case gpu_unknown_metric:
+      return "the GPU lacks one of the run's metrics; `ncu --query-metrics` lists those that it has";
+    case gpu_several_passes:
+      return "the GPU needs more than one pass for the run's events; name one group, or use `perfint run --each-group`";
+    case gpu_no_kernel:
+      return "no kernel was launched here";
     default:
       return explain_refusal(static_cast<int>(problem), is_hardware);
   }

@@ -99,7 +99,7 @@ analyze::Table events_table(const groups::Plan& plan, Reasons& reasons) {
     for (const std::string& word : groups::split(event.formula, "+-*/()")) {
       if (!word.starts_with('c')) continue;
       const collect::Encoding& counter = plan.counters.at(std::stoul(word.substr(1))).encoding;
-      if (counter.type == collect::Encoding::through_papi) continue;
+      if (counter.is_by_name()) continue;
       encoding += fmt::format("{}{}:{:#x}", encoding.empty() ? "" : " ", counter.type, counter.config);
     }
     const groups::Result result = groups::Evaluator({event}, counts.size()).evaluate(counts, std::nullopt).events.at(0);

@@ -36,10 +36,17 @@ BlasShape blas_shape_of(const ChosenTrace& chosen, const trace::BlasCall& row) {
           .on_device = row.interface == trace::BlasInterface::cublas};
 }
 
-BlasTotals blas_totals_of(const trace::BlasCall& row, double time_s) {
+BlasTotals blas_totals_of(const trace::BlasCall& row, double time_s, std::optional<double> device_s) {
   const std::uint64_t untimed_calls = row.calls - std::min(row.timed_calls, row.calls);
-  if (row.flops < 0) return {row.calls, untimed_calls, time_s};
-  return {row.calls, untimed_calls, time_s, row.flops, time_s};
+  BlasTotals totals{row.calls, untimed_calls, time_s};
+  totals.device_s = device_s;
+  if (row.flops < 0) return totals;
+  totals.flops = row.flops;
+  // A call of cuBLAS returns long before its arithmetic is done.
+  const bool is_on_device = row.interface == trace::BlasInterface::cublas;
+  totals.time_with_flops_s = is_on_device ? totals.device_s.value_or(0) : time_s;
+  if (is_on_device && !totals.device_s) totals.unrated_flops = row.flops;
+  return totals;
 }
 
 std::string module_name_in(const trace::Trace& trace, const trace::Module& module) {
@@ -86,10 +93,12 @@ void BlasTotals::operator+=(const BlasTotals& more) {
   time_s += more.time_s;
   if (more.flops) flops = flops.value_or(0) + *more.flops;
   time_with_flops_s += more.time_with_flops_s;
+  if (more.device_s) device_s = device_s.value_or(0) + *more.device_s;
+  unrated_flops += more.unrated_flops;
 }
 
 std::optional<double> BlasTotals::flops_per_second() const {
-  return flops.value_or(0) > 0 ? ratio(*flops, time_with_flops_s) : std::nullopt;
+  return flops.value_or(0) > unrated_flops ? ratio(*flops - unrated_flops, time_with_flops_s) : std::nullopt;
 }
 
 std::size_t BlasShape::Hash::operator()(const BlasShape& shape) const {
@@ -123,10 +132,13 @@ void BlasCalls::add(const ChosenTrace& chosen) {
     has_blind_spot = has_blind_spot || trace.text(note.note).starts_with("Blind spot:");
   }
 
+  std::map<std::uint64_t, std::optional<double>> device_s;
+  for (const trace::GpuBlasTime& row : trace.rows<trace::GpuBlasTime>()) device_s[row.call] = seconds(row.time_ns);
   const std::vector<std::uint32_t> on_reference = modules_on_reference_blas(trace);
   for (const trace::BlasCall& row : trace.rows<trace::BlasCall>()) {
     if (!chosen.has_context(row.context)) continue;
-    const BlasTotals totals = blas_totals_of(row, seconds(row.time_ns));
+    const auto on_device = device_s.find(&row - trace.rows<trace::BlasCall>().data());
+ const BlasTotals totals = blas_totals_of(row, seconds(row.time_ns), on_device == device_s.end() ? std::nullopt : on_device->second);
     const BlasShape shape = blas_shape_of(chosen, row);
     add_to_owners(chosen, row, totals);
     add_to_shape(shape, totals);

@@ -15,6 +15,7 @@ struct CountSum {
   double count = 0, enabled_ns = 0, running_ns = 0;
   /// Why some of the threads, or some of their time, are not in the sum.
   trace::CounterProblem problem = trace::CounterProblem::none;
+  bool is_on_gpu = false;
 
   void add(const CountSum& more);
   groups::Value value(bool is_hardware) const;

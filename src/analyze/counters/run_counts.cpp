@@ -14,7 +14,7 @@ CountSums no_sampled_counts(const trace::Trace& trace) {
   for (std::size_t counter = 0; counter < sums.size(); ++counter) {
     sums[counter].count = 0;
     const bool comes_with_samples = counter < trace::BucketCount::most_counters &&
-                                    trace.text(trace.rows<trace::Counter>()[counter].backend) != "PAPI";
+                                    trace.text(trace.rows<trace::Counter>()[counter].backend) == "perf_event";
     if (!comes_with_samples) sums[counter].enabled_ns = sums[counter].running_ns = 0;
   }
   return sums;

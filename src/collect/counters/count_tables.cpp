@@ -103,7 +103,7 @@ void discard_counts(ThreadState& thread, std::uint32_t region) noexcept {
 void add_counts_to_node(const trace::Sample& sample, std::span<const std::uint64_t> values) noexcept {
   for (std::size_t counter = 0; moments_before_counts + counter < values.size(); ++counter) {
     const std::uint64_t value = values[moments_before_counts + counter];
-    if (value == 0 || counter_plan.encodings[counter].type == Encoding::through_papi) continue;
+    if (value == 0 || counter_plan.encodings[counter].is_by_name()) continue;
     auto& counts = table<trace::NodeCount>;
     auto* row = counts.find_or_add({sample.node, narrow(sample.context), narrow(counter)}, counter_plan.size);
     if (!row) row = counts.find_or_add({trace::no_row, 0, narrow(counter)});
@@ -117,7 +117,7 @@ void add_counts_to_timeline(std::span<const std::uint64_t> values) noexcept {
   const std::uint64_t width_ns = count_bucket_ns();
   const std::size_t counts = std::min(values.size() - moments_before_counts, trace::BucketCount::most_counters);
   for (std::uint32_t counter = 0; counter < counts; ++counter) {
-    if (counter_plan.encodings[counter].type == Encoding::through_papi) continue;
+    if (counter_plan.encodings[counter].is_by_name()) continue;
     spread_over_buckets(counter, values[moments_before_counts + counter], moment_ns(values[0]), moment_ns(values[1]),
                         width_ns);
   }

@@ -109,11 +109,11 @@ std::size_t events_in_group(std::size_t group) noexcept {
   return events;
 }
 
-void start_in_group(std::string_view name) noexcept {
-  if (!keeps_group_totals()) return restart_region(name, trace::Marker::likwid);
+void start_in_group(std::string_view name, trace::Marker marker) noexcept {
+  if (!keeps_group_totals()) return restart_region(name, marker);
   const std::size_t group = active_group();
-  GroupTotals* const totals = totals_of(region_named(name, trace::Marker::likwid), group, true);
-  restart_region(name, trace::Marker::likwid);
+  GroupTotals* const totals = totals_of(region_named(name, marker), group, true);
+  restart_region(name, marker);
   if (!totals || is_paused()) return;
   for_each_group_reading(group, [&](std::size_t position, const Reading& now) { totals->at_start[position] = now; });
   totals->start_ticks = ticks();

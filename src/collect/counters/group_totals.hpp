@@ -14,7 +14,7 @@ std::size_t active_group() noexcept;
 std::size_t events_in_group(std::size_t group) noexcept;
 
 /// In place of restart_region, end_region and reset_region.
-void start_in_group(std::string_view name) noexcept;
+void start_in_group(std::string_view name, trace::Marker marker = trace::Marker::likwid) noexcept;
 bool stop_in_group(std::string_view name) noexcept;
 bool reset_in_group(std::string_view name) noexcept;
 

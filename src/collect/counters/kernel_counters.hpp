@@ -21,6 +21,8 @@ inline constexpr std::size_t most_counters = trace::Counter::capacity;
 struct Encoding {
   /// In place of a type, for a counter of another PAPI component than perf_event.
   static constexpr std::uint32_t through_papi = 0xffff'ffff;
+  /// Likewise for a metric of a GPU.
+  static constexpr std::uint32_t through_cupti = 0xffff'fffe;
 
   std::uint32_t type = PERF_TYPE_HARDWARE;
   std::uint32_t set = 0;
@@ -28,7 +30,9 @@ struct Encoding {
   bool counts_user = true;
   bool counts_kernel = false;
 
-  bool is_hardware() const noexcept { return type != PERF_TYPE_SOFTWARE && type != through_papi; }
+  /// Known by its name alone, and not to the kernel.
+  bool is_by_name() const noexcept { return type == through_papi || type == through_cupti; }
+  bool is_hardware() const noexcept { return type != PERF_TYPE_SOFTWARE && !is_by_name(); }
   bool operator==(const Encoding&) const = default;
 };
 

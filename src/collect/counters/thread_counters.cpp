@@ -8,6 +8,7 @@
 #include "collect/counters/papi_counters.hpp"
 #include "collect/counters/plan.hpp"
 #include "collect/flusher.hpp"
+#include "collect/gpu/gpu_counters.hpp"
 #include "collect/lock.hpp"
 
 namespace perfint::collect {
@@ -36,7 +37,7 @@ void open_kernel_counters(KernelCounters& kernel) noexcept {
     if (encoding.is_hardware() && hardware_is_yielded && problem == trace::CounterProblem::none) {
       problem = trace::CounterProblem::yielded;
     }
-    if (encoding.type == Encoding::through_papi || problem != trace::CounterProblem::none) continue;
+    if (encoding.is_by_name() || problem != trace::CounterProblem::none) continue;
     kernel.open(counter, encoding, 0, move_out_of_the_way);
     if (holds_for_every_thread(kernel.problem(counter))) problem = kernel.problem(counter);
   }
@@ -87,6 +88,7 @@ void CounterReader::read() const noexcept {
       take_reading(papi.counters[index], {static_cast<std::uint64_t>(papi.values[index]), papi.time_ns, papi.time_ns});
     }
   }
+  if (role_ == Role::thread && counts_on_gpu()) read_from_gpu();
   if (missing == 0 && !hardware_is_yielded.load(std::memory_order_relaxed)) return;
   for (std::size_t counter = 0; counter < counter_plan.size; ++counter) {
     if ((missing >> counter & 1) != 0) kernel.close(counter, trace::CounterProblem::closed);
@@ -103,6 +105,16 @@ void CounterReader::read_from_flusher() const noexcept {
   counters_->kernel.read([&](std::size_t counter, const Reading& reading) { take_reading(counter, reading); },
                          [](std::size_t /*counter*/) {}, process);
   syscall(SYS_close, process);
+}
+
+/// The times only tell that a kernel was launched: a region with none has no count, which is not a count of 0.
+void CounterReader::read_from_gpu() const noexcept {
+  const GpuReadings gpu = read_gpu_counters();
+  for (std::size_t index = 0; index < gpu.counters.size(); ++index) {
+    Reading reading = counters_->latest[gpu.counters[index]];
+    add_reading(reading, Reading{static_cast<std::uint64_t>(gpu.added[index]), 1, 1});
+    take_reading(gpu.counters[index], reading);
+  }
 }
 
 void CounterReader::take_reading(std::size_t counter, const Reading& reading) const noexcept {

@@ -53,6 +53,7 @@ class CounterReader {
 
  private:
   void read_from_flusher() const noexcept;
+  void read_from_gpu() const noexcept;
   void take_reading(std::size_t counter, const Reading& reading) const noexcept;
 
   const KeepErrno keep_errno_;

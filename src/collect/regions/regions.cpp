@@ -132,6 +132,11 @@ bool end_region(std::string_view name) noexcept {
   return false;
 }
 
+void end_region_numbered(RegionId region) noexcept {
+  const MarkingThread thread = marking_thread();
+  if (thread && region < trace::Region::capacity && !end_on(thread, region) && region >= regions_before_fork) warn_of_unmatched_pop();
+}
+
 void push_region(std::string_view name, trace::Marker marker, const void* owner) noexcept {
   const MarkingThread thread = marking_thread();
   const RegionId region = thread ? region_named(name, marker) : no_region;

@@ -13,6 +13,8 @@ namespace perfint::collect {
 void begin_region(std::string_view name, trace::Marker marker) noexcept;
 /// False, with one warning for the process, if the thread has no such region open.
 bool end_region(std::string_view name) noexcept;
+/// The same for a region known by its number, which may be any.
+void end_region_numbered(RegionId region) noexcept;
 
 /// For interfaces whose end has no name: a pop ends the latest push with the same marker and owner. The owner tells
 /// apart stacks of one marker, such as NVTX domains.

@@ -32,7 +32,7 @@ std::string obstacle_of(const std::string& counter) {
   const std::string name = upper_case(counter);
   const auto is_kind = [&](const char* kind) { return name.starts_with(kind); };
   if (name.find("BOX") != std::string::npos ||
-      std::ranges::any_of(std::array{"PWR", "TMP", "UPMC", "CPMC", "DFC", "MDEV", "TMA", "GPU"}, is_kind)) {
+      std::ranges::any_of(std::array{"PWR", "TMP", "UPMC", "CPMC", "DFC", "MDEV", "TMA"}, is_kind)) {
     return "its counter belongs to a socket or device, not to a thread; measure it with likwid-perfctr";
   }
   return name.find(':') != std::string::npos ? "counter options are not supported; give the event's raw encoding" : "";
@@ -142,7 +142,7 @@ class Planner {
     for (std::size_t index = 0; index < plan_.counters.size(); ++index) {
       const NativeCounter& known = plan_.counters[index];
       wanted.encoding.set = known.encoding.set;
-      const bool is_by_name = wanted.encoding.type == collect::Encoding::through_papi;
+      const bool is_by_name = wanted.encoding.is_by_name();
       if (wanted.encoding == known.encoding && (!is_by_name || wanted.name == known.name)) return index;
     }
     if (plan_.counters.size() == collect::most_counters) return collect::most_counters;

@@ -6,7 +6,7 @@ ThreadMeter::ThreadMeter(const Plan& plan, pid_t tid)
     : plan_(plan), at_start_(plan.counters.size()), at_stop_(plan.counters.size()) {
   for (std::size_t index = 0; index < plan.counters.size(); ++index) {
     const collect::Encoding& encoding = plan.counters[index].encoding;
-    if (encoding.type != collect::Encoding::through_papi) kernel_.open(index, encoding, tid);
+    if (!encoding.is_by_name()) kernel_.open(index, encoding, tid);
   }
   kernel_.start();
   // The first reading touches code and memory, which should not count.
@@ -31,7 +31,9 @@ std::vector<Value> ThreadMeter::counts() const {
     const collect::Reading counted = at_stop_[index] - at_start_[index];
     if (encoding.type == collect::Encoding::through_papi) {
       values.push_back(unavailable("PAPI's other components are counted only through PERFINT_COUNTERS"));
-    } else if (!kernel_.is_open(index)) {
+    } else if (encoding.is_by_name()) {
+ values.push_back(unavailable("it is counted on an NVIDIA GPU, so only a run of a CUDA program can tell"));
+} else if (!kernel_.is_open(index)) {
       values.push_back(unavailable(explain(kernel_.problem(index), encoding.is_hardware())));
     } else {
       values.push_back(scaled_count(counted.value, counted.enabled_ns, counted.running_ns));

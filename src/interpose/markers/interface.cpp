@@ -4,6 +4,7 @@
 #undef PERFINT_BUILDING_PRELOAD
 
 #include "collect/counters/measure.hpp"
+#include "interpose/gpu/bindings.hpp"
 #include "collect/regions/regions.hpp"
 
 #pragma GCC visibility push(default)
@@ -30,7 +31,7 @@ void perfint_measurement_free(perfint_measurement* measurement) { perfint::colle
 
 const perfint_functions* perfint_interface() {
   static constexpr perfint_functions functions{perfint_region_begin, perfint_region_end, perfint_region_begin_n,
-                                               perfint_region_end_n, perfint_measure,    perfint_measurement_free};
+                                               perfint_region_end_n, perfint_measure,    perfint_measurement_free, &perfint::interpose::gpu_entries};
   return &functions;
 }
 }

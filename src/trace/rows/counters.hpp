@@ -17,6 +17,15 @@ enum class CounterProblem : std::uint32_t {
   refused_by_papi = 4099,   ///< PAPI could not add, start or read it
   table_full = 4100,        ///< there was no room for its values
   frequent_markers = 4101,  ///< reading it at every marker would have slowed the program
+  gpu_absent = 4110,
+  gpu_not_started = 4111,  ///< the program never started CUDA
+  gpu_not_traced = 4112,   ///< CUPTI was missing, or failed
+  gpu_not_permitted = 4113,
+  gpu_busy = 4114,
+  gpu_unsupported = 4115,
+  gpu_unknown_metric = 4116,
+  gpu_several_passes = 4117,
+  gpu_no_kernel = 4118,
 };
 
 struct Counter {
@@ -25,7 +34,7 @@ struct Counter {
   static constexpr bool inherited = true;
 
   Text counter;                   ///< its native name
-  Text backend;                   ///< perf_event or PAPI
+  Text backend;                   ///< perf_event, PAPI or CUPTI
   CounterProblem problem;         ///< one that holds for every thread
   CounterProblem region_problem;  ///< why `context_counts` is incomplete
   std::uint32_t set;              ///< the counters of one set are switched on and off together

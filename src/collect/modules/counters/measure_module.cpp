@@ -4,6 +4,7 @@
 
 #include "collect/modules/counters/measured_threads.hpp"
 #include "collect/modules/counters/measurement.hpp"
+#include "collect/modules/counters/measured_gpu.hpp"
 #include "common/user_error.hpp"
 
 namespace perfint::collect {
@@ -19,13 +20,15 @@ void measure_group(const std::string& group, const groups::Plan& plan, const std
                    void (*function)(void*), void* argument, Measurement& measurement) {
   for (const std::string& mistake : plan.mistakes) measurement.add_error(mistake);
   MeasuredThreads call(plan, cpus);
+  MeasuredGpu gpu(plan);
   const double time_s = call.run(function, argument);
+  gpu.stop();
   const groups::Evaluator evaluator(plan.definitions, plan.counters.size());
   std::vector<Measurement::ThreadResults> threads;
   for (const MeasuredThreads::Thread& thread : call.threads()) {
     if (!cpus.empty() && thread.cpu < 0)
       measurement.add_error(fmt::format("thread {} could not be pinned", threads.size()));
-    threads.push_back({thread.cpu, evaluator.evaluate(thread.meter->counts(), time_s)});
+    threads.push_back({thread.cpu, evaluator.evaluate(gpu.added_to(thread.meter->counts(), threads.empty()), time_s)});
   }
   measurement.add_group(group, time_s, std::move(threads));
 }

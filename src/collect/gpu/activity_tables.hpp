@@ -1,0 +1,15 @@
+#pragma once
+
+#include "collect/modules/gpu/gpu_module.hpp"
+
+namespace perfint::collect {
+
+/// Takes the lock. As the table fills, kernels lose their names and then their contexts; the totals stay exact.
+void add_gpu_records(const GpuRecord* records, std::size_t count, std::uint64_t lost) noexcept;
+
+/// These need the lock.
+trace::GpuStatus& gpu_status_row() noexcept;
+void widen_gpu_buckets() noexcept;
+
+
+}  // namespace perfint::collect

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "interpose/loader/library.hpp"
+#include "collect/modules/gpu/gpu_module.hpp"
+#include "interpose/loader/slot.hpp"
+
+namespace perfint::interpose {
+
+extern const collect::GpuEntries gpu_entries;
+
+Binding bind_cublas(std::string_view symbol);
+/// Told of every library; it passes over those that are not cuBLAS.
+void notice_cublas(const Library& library, std::size_t rebound);
+
+Binding bind_likwid_gpu(std::string_view symbol);
+
+/// Fills in the hooks of one library or program that uses NVTX. Returns 1 on success, as NVTX wants.
+int attach_to_nvtx(const void* (*export_table)(std::uint32_t id));
+
+}  // namespace perfint::interpose
