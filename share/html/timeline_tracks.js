@@ -72,11 +72,13 @@ export function activityDrawing(run, end, lanes) {
 
 /** What to draw beneath the ranks, for an average process: a name, a value for each bucket, and how to word one. */
 export function resourceTracks(lane) {
-  const { alive = [], resident, cpu, read, written, faults, switches } = lane.measures;
+  const { alive = [], resident, cpu, read, written, faults, switches, kernels, copies } = lane.measures;
   const rate = (unit) => (value) => amountText(value, unit);
   const candidates = [
     ["Memory", resident, rate("B"), 0],
     ["CPU use", cpu, shareText, 0],
+    ["GPU kernels", kernels, shareText, 0],
+    ["GPU copies", copies, shareText, 0],
     ["Read", read, rate("B/s"), 1e6],
     ["Written", written, rate("B/s"), 1e6],
     ["Page faults", faults, rate("/s"), 5e4],

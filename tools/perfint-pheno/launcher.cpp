@@ -68,7 +68,7 @@ Launcher::~Launcher() {
   std::filesystem::remove_all(scratch_, ignored);
 }
 
-Ended Launcher::run(std::vector<std::string> command, std::map<std::string, std::string> variables) const {
+Ended Launcher::run(std::vector<std::string> command, const std::map<std::string, std::string>& variables) const {
   if (verbosity_ > 0) std::cerr << "running " << analyze::printable(fmt::format("{}", fmt::join(command, " "))) << '\n';
   std::vector<std::string> environment;
   for (char** entry = environ; *entry != nullptr; ++entry) {

@@ -29,7 +29,7 @@ class Launcher {
   const std::filesystem::path& scratch() const { return scratch_; }
 
   /// The variables are set on top of this process's own. Throws Interrupted if the user ends the command.
-  Ended run(std::vector<std::string> command, std::map<std::string, std::string> variables) const;
+  Ended run(std::vector<std::string> command, const std::map<std::string, std::string>& variables) const;
 
  private:
   std::filesystem::path scratch_;

@@ -47,7 +47,7 @@ std::size_t token_length(std::string_view text) {
   for (bool in_brackets = false; length < text.size(); ++length) {
     const char letter = text[length];
     const bool continues = in_brackets || std::string_view(":[|=.").find(letter) != std::string_view::npos;
-    if (!is_name_letter(letter) && !(length > 0 && continues)) break;
+    if (!is_name_letter(letter) && (length == 0 || !continues)) break;
     in_brackets = letter == '[' || (in_brackets && letter != ']');
   }
   return length;
@@ -78,9 +78,8 @@ Metric::Metric(std::string_view text) : text_(trimmed(text)) {
     const std::string token(rest.substr(0, std::max<std::size_t>(length, 1)));
     rest.remove_prefix(token.size());
     const std::size_t next = rest.find_first_not_of(' ');
-    if (length == 0 || std::isdigit(static_cast<unsigned char>(token[0])) != 0) {
-      formula_ += token;
-    } else if (next == std::string_view::npos || rest[next] != '(') {
+    const bool is_name = length > 0 && std::isdigit(static_cast<unsigned char>(token[0])) == 0;
+    if (is_name && (next == std::string_view::npos || rest[next] != '(')) {
       add_event(parse_term(token));
     } else if (const std::size_t close = rest.find(')'); token == "event" && close != std::string_view::npos) {
       add_event({.name = trimmed(rest.substr(next + 1, close - next - 1))});

@@ -13,7 +13,7 @@ constexpr double loads_per_cycle = 2;
 Figure clock_of(const Machine& machine) { return {machine.clock_hz, "the clock is not known; give it with --clock"}; }
 
 Figure cycles_to_memory(const Machine& machine, const CacheTraffic& last, MemoryBandwidth& used) {
-  const Figure lines = last.misses + last.evicts;
+  Figure lines = last.misses + last.evicts;
   if (!lines.value) return lines;
   used = memory_bandwidth(machine, *last.misses.value, *last.evicts.value);
   return lines * machine.line_bytes * clock_of(machine) / used.bytes_per_s;

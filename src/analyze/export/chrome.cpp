@@ -34,6 +34,7 @@ class ChromeProcess {
     event("M", "process_name", 0, fmt::format(R"("args":{{"name":{}}})", json_string(name)));
     event("M", "process_sort_index", 0, fmt::format(R"("args":{{"sort_index":{}}})", pid_));
     write_calls();
+ write_device_work();
     write_counters();
     std::map<std::pair<std::uint32_t, std::uint32_t>, Stacks> by_thread_and_slice;
     for (const TimeSample& sample : process_.samples) {
@@ -99,6 +100,17 @@ class ChromeProcess {
       const Track kind = is_region ? regions : calls;
       span(call.name, is_region ? "region" : family, track(call.thread, kind, lane_of(call, kind)), call.start_ns,
            call.end_ns, fmt::to_string(fmt::join(arguments, ",")));
+    }
+  }
+
+  /// The streams' tracks are numbered far above those of the threads.
+  void write_device_work() {
+    std::map<std::pair<std::uint16_t, std::uint32_t>, std::uint64_t> streams;
+    for (const auto& [name, device, work] : process_.on_device) {
+      const auto [entry, is_new] = streams.try_emplace({device, work.stream}, 1'000'000 + streams.size());
+      const std::string number = device == trace::GpuActivity::any_device ? "" : fmt::format(" {}", device);
+      if (is_new) event("M", "thread_name", entry->second, fmt::format(R"("args":{{"name":"GPU{}: stream {}"}})", number, work.stream));
+      span(name, "gpu", entry->second, work.start_ns, work.end_ns, work.bytes > 0 ? fmt::format(R"("bytes":{})", work.bytes) : "");
     }
   }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analyze/render/cell.hpp"
+#include "analyze/gpu/device_work.hpp"
 #include "common/user_error.hpp"
 
 namespace perfint::analyze {
@@ -37,13 +38,23 @@ void ProcessEvents::add(const ChosenTrace& chosen) {
     return std::tie(a.start_ns, b.end_ns) < std::tie(b.start_ns, a.end_ns);
   });
 
+  const auto& activities = trace.rows<trace::GpuActivity>();
+  std::map<std::uint32_t, std::string_view> activity_names;
+  for (const trace::TimedGpuWork& work : trace.rows<trace::TimedGpuWork>()) {
+    if (work.activity >= activities.size() || work.end_ns < work.start_ns || !overlaps_window(chosen.profile().selection(), work.start_ns, work.end_ns)) continue;
+    std::string_view& name = activity_names[work.activity];
+    if (name.empty()) name = code.name(code.name_id(gpu_activity_name(trace, activities[work.activity])));
+    process.on_device.push_back({name, activities[work.activity].device, work});
+    has_timed_calls = true;
+  }
+
   process.buckets = trace.rows<trace::TimelineBucket>();
   for (const TimeSample& sample : chosen.samples()) {
     if (sample.slice != no_id && sample.seconds > 0 && chosen.shows_samples_of(sample.thread))
       process.samples.push_back(sample);
   }
   constexpr std::size_t events_per_bucket = 4;
-  events_ += process.calls.size() + process.samples.size() + events_per_bucket * process.buckets.size();
+  events_ += process.calls.size() + process.on_device.size() + process.samples.size() + events_per_bucket * process.buckets.size();
   if (events_ > most_events) {
     throw UserError("this run has more than " + counted(most_events, "event") + ", too many for a trace viewer",
                     "export a part of it, with --rank 0-15 or --time 10:20");

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analyze/gpu/device_work.hpp"
 #include "analyze/render/cell.hpp"
 
 namespace perfint::analyze {
@@ -88,6 +89,10 @@ void Lanes::add_timeline(const trace::Trace& trace, Lane& lane) {
   add_column("written", &Bucket::written_bytes, 1);
   add_column("faults", &Bucket::page_faults, 1);
   add_column("switches", &Bucket::context_switches, 1);
+  if (const auto gpu = gpu_timeline(trace, buckets.size()); !gpu.empty()) {
+    add("kernels", [&](std::size_t index) { return seconds(gpu[index].kernel_ns); });
+    add("copies", [&](std::size_t index) { return seconds(gpu[index].copy_ns); });
+  }
 }
 
 void Lanes::add_counters(const trace::Trace& trace, Lane& lane) {

@@ -1,6 +1,7 @@
 // NVTX 3 is all in its headers, and calls whatever hooks a tool has put in its tables. The layouts here are its ABI.
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 
 #include "collect/gpu/gpu.hpp"
@@ -42,7 +43,7 @@ class NvtxName {
   explicit NvtxName(const wchar_t* text) noexcept {
     std::size_t size = 0;
     for (; text && *text != 0 && size + 4 <= letters_.size(); ++text) {
-      const auto point = static_cast<std::uint32_t>(*text);
+      const auto point = std::bit_cast<std::uint32_t>(*text);
       const unsigned more = point < 0x80 ? 0 : point < 0x800 ? 1 : point < 0x10000 ? 2 : 3;
       letters_[size++] = static_cast<char>(more == 0 ? point : 0xff80U >> more | point >> 6 * more);
       for (unsigned left = more; left-- > 0;) letters_[size++] = static_cast<char>(0x80 | (point >> 6 * left & 0x3f));

@@ -85,7 +85,8 @@ CUptiResult step(int from, decltype(range_step) to) {
 
 void mock_start_cuda() {
   void* tool = dlopen(std::getenv("CUDA_INJECTION64_PATH"), RTLD_NOW);
-  CHECK(tool && reinterpret_cast<int (*)()>(dlsym(tool, "InitializeInjection"))() == 1);
+  CHECK(tool);
+  CHECK(reinterpret_cast<int (*)()>(dlsym(tool, "InitializeInjection"))() == 1);
   cuptiGetTimestamp(&device_clock_ns);
 }
 

@@ -28,6 +28,7 @@ int main() {
   nvtxRangePop();
 
   void* tool = dlopen(std::getenv("CUDA_INJECTION64_PATH"), RTLD_NOW);
-  CHECK(tool && reinterpret_cast<int (*)()>(dlsym(tool, "InitializeInjection"))() == 1);
+  CHECK(tool);
+  CHECK(reinterpret_cast<int (*)()>(dlsym(tool, "InitializeInjection"))() == 1);
   return 0;
 }
