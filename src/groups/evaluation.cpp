@@ -83,7 +83,8 @@ std::string explain(trace::CounterProblem problem, bool is_hardware) {
     case gpu_busy:
       return "the GPU's counters were in use, by another profiler, DCGM or perfint_measure; run without that";
     case gpu_unsupported:
-      return "CUPTI could not count on this device; that needs compute capability 7.5, and may fail under MIG or on a virtual GPU";
+      return "CUPTI could not count on this device; that needs compute capability 7.5, and may fail under MIG or on a "
+             "virtual GPU";
     case gpu_unknown_metric:
       return "the GPU lacks one of the run's metrics; `ncu --query-metrics` lists those that it has";
     case gpu_several_passes:

@@ -14,7 +14,8 @@ inline constexpr std::string_view gpu_prefix = "gpu:";
 /// CUPTI's own spelling, as in dram__bytes_read.sum, of a name in that spelling or in LIKWID's, DRAM_BYTES_READ_SUM.
 /// Nothing for any other name.
 inline std::optional<std::string> cupti_metric_name(std::string name) {
-  std::ranges::transform(name, name.begin(), [](unsigned char letter) { return static_cast<char>(std::tolower(letter)); });
+  std::ranges::transform(name, name.begin(),
+                         [](unsigned char letter) { return static_cast<char>(std::tolower(letter)); });
   if (name.find(':') != std::string::npos) return std::nullopt;
   if (name.find("__") != std::string::npos && name.find('.') != std::string::npos) return name;
   for (const std::string_view unit : {"smsp_", "sm_", "dram_", "l1tex_", "lts_"}) {

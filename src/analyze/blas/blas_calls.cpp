@@ -138,7 +138,8 @@ void BlasCalls::add(const ChosenTrace& chosen) {
   for (const trace::BlasCall& row : trace.rows<trace::BlasCall>()) {
     if (!chosen.has_context(row.context)) continue;
     const auto on_device = device_s.find(&row - trace.rows<trace::BlasCall>().data());
- const BlasTotals totals = blas_totals_of(row, seconds(row.time_ns), on_device == device_s.end() ? std::nullopt : on_device->second);
+    const BlasTotals totals =
+        blas_totals_of(row, seconds(row.time_ns), on_device == device_s.end() ? std::nullopt : on_device->second);
     const BlasShape shape = blas_shape_of(chosen, row);
     add_to_owners(chosen, row, totals);
     add_to_shape(shape, totals);

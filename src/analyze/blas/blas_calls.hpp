@@ -21,7 +21,7 @@ struct BlasTotals {
   std::optional<double> flops;  ///< of those calls that have a formula
   double time_with_flops_s = 0;
   std::optional<double> device_s;  ///< of the work that calls of cuBLAS launched
-  double unrated_flops = 0;  ///< of those that have no device time, and so no rate
+  double unrated_flops = 0;        ///< of those that have no device time, and so no rate
 
   void operator+=(const BlasTotals& more);
   std::optional<double> flops_per_second() const;

@@ -68,7 +68,8 @@ std::string called_sentence(const Profile& profile, const BlasCalls& calls, std:
   if (const auto share = ratio(calls.total.time_s, profile.sampling().process_s); share && where.empty()) {
     sentence += *share > 1 ? " over all threads" : fmt::format(" ({} of the run)", to_text(*share, Unit::fraction));
   }
-  if (calls.total.device_s) sentence += fmt::format(", and {} on the GPU", to_text(calls.total.device_s, Unit::seconds));
+  if (calls.total.device_s)
+    sentence += fmt::format(", and {} on the GPU", to_text(calls.total.device_s, Unit::seconds));
   if (const auto rate = calls.total.flops_per_second()) sentence += " at " + to_text(*rate, Unit::flops_per_second);
   return sentence + ".";
 }

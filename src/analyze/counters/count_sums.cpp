@@ -42,7 +42,8 @@ void CountSum::add(const CountSum& more) {
 
 groups::Value CountSum::value(bool is_hardware) const {
   if (enabled_ns <= 0) {
-    if (is_on_gpu && problem == CounterProblem::none) return groups::not_measured(groups::explain(CounterProblem::gpu_no_kernel, false));
+    if (is_on_gpu && problem == CounterProblem::none)
+      return groups::not_measured(groups::explain(CounterProblem::gpu_no_kernel, false));
     return problem != CounterProblem::none ? groups::unavailable(groups::explain(problem, is_hardware))
                                            : groups::not_measured("its counter was not read here");
   }
@@ -59,8 +60,8 @@ void add_sums(CountSums& sums, const CountSums& more) {
 CountSums empty_sums(const trace::Trace& trace) {
   CountSums sums;
   for (const trace::Counter& counter : trace.rows<trace::Counter>()) {
- sums.push_back({.problem = counter.problem, .is_on_gpu = trace.text(counter.backend) == "CUPTI"});
-}
+    sums.push_back({.problem = counter.problem, .is_on_gpu = trace.text(counter.backend) == "CUPTI"});
+  }
   return sums;
 }
 

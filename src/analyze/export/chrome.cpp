@@ -34,7 +34,7 @@ class ChromeProcess {
     event("M", "process_name", 0, fmt::format(R"("args":{{"name":{}}})", json_string(name)));
     event("M", "process_sort_index", 0, fmt::format(R"("args":{{"sort_index":{}}})", pid_));
     write_calls();
- write_device_work();
+    write_device_work();
     write_counters();
     std::map<std::pair<std::uint32_t, std::uint32_t>, Stacks> by_thread_and_slice;
     for (const TimeSample& sample : process_.samples) {
@@ -109,8 +109,11 @@ class ChromeProcess {
     for (const auto& [name, device, work] : process_.on_device) {
       const auto [entry, is_new] = streams.try_emplace({device, work.stream}, 1'000'000 + streams.size());
       const std::string number = device == trace::GpuActivity::any_device ? "" : fmt::format(" {}", device);
-      if (is_new) event("M", "thread_name", entry->second, fmt::format(R"("args":{{"name":"GPU{}: stream {}"}})", number, work.stream));
-      span(name, "gpu", entry->second, work.start_ns, work.end_ns, work.bytes > 0 ? fmt::format(R"("bytes":{})", work.bytes) : "");
+      if (is_new)
+        event("M", "thread_name", entry->second,
+              fmt::format(R"("args":{{"name":"GPU{}: stream {}"}})", number, work.stream));
+      span(name, "gpu", entry->second, work.start_ns, work.end_ns,
+           work.bytes > 0 ? fmt::format(R"("bytes":{})", work.bytes) : "");
     }
   }
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "analyze/render/cell.hpp"
 #include "analyze/gpu/device_work.hpp"
+#include "analyze/render/cell.hpp"
 #include "common/user_error.hpp"
 
 namespace perfint::analyze {
@@ -41,7 +41,9 @@ void ProcessEvents::add(const ChosenTrace& chosen) {
   const auto& activities = trace.rows<trace::GpuActivity>();
   std::map<std::uint32_t, std::string_view> activity_names;
   for (const trace::TimedGpuWork& work : trace.rows<trace::TimedGpuWork>()) {
-    if (work.activity >= activities.size() || work.end_ns < work.start_ns || !overlaps_window(chosen.profile().selection(), work.start_ns, work.end_ns)) continue;
+    if (work.activity >= activities.size() || work.end_ns < work.start_ns ||
+        !overlaps_window(chosen.profile().selection(), work.start_ns, work.end_ns))
+      continue;
     std::string_view& name = activity_names[work.activity];
     if (name.empty()) name = code.name(code.name_id(gpu_activity_name(trace, activities[work.activity])));
     process.on_device.push_back({name, activities[work.activity].device, work});
@@ -54,7 +56,8 @@ void ProcessEvents::add(const ChosenTrace& chosen) {
       process.samples.push_back(sample);
   }
   constexpr std::size_t events_per_bucket = 4;
-  events_ += process.calls.size() + process.on_device.size() + process.samples.size() + events_per_bucket * process.buckets.size();
+  events_ += process.calls.size() + process.on_device.size() + process.samples.size() +
+             events_per_bucket * process.buckets.size();
   if (events_ > most_events) {
     throw UserError("this run has more than " + counted(most_events, "event") + ", too many for a trace viewer",
                     "export a part of it, with --rank 0-15 or --time 10:20");

@@ -24,10 +24,10 @@ class ProcessEvents : public Aggregate {
     std::uint64_t start_ns, end_ns, bytes;
   };
   struct OnDevice {
- std::string_view name;
- std::uint16_t device;
- trace::TimedGpuWork work;
- };
+    std::string_view name;
+    std::uint16_t device;
+    trace::TimedGpuWork work;
+  };
   struct Process {
     ProcessSummary summary;
     trace::Process row;  ///< without its texts
@@ -35,7 +35,7 @@ class ProcessEvents : public Aggregate {
     std::vector<Call> calls;
     std::vector<trace::TimelineBucket> buckets;
     std::vector<TimeSample> samples;
- std::vector<OnDevice> on_device;
+    std::vector<OnDevice> on_device;
   };
 
   void add(const ChosenTrace& chosen) override;

@@ -10,7 +10,9 @@
 namespace perfint::analyze {
 namespace {
 
-bool has_gpu_records(trace::GpuState state) { return state == trace::GpuState::traced || state == trace::GpuState::yielded; }
+bool has_gpu_records(trace::GpuState state) {
+  return state == trace::GpuState::traced || state == trace::GpuState::yielded;
+}
 
 }  // namespace
 

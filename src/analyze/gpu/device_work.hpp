@@ -22,7 +22,9 @@ struct DeviceTotals {
 struct KernelsAndCopies {
   DeviceTotals kernels, copies;
 
-  void add(trace::GpuWork work, const DeviceTotals& more) { (work == trace::GpuWork::kernel ? kernels : copies) += more; }
+  void add(trace::GpuWork work, const DeviceTotals& more) {
+    (work == trace::GpuWork::kernel ? kernels : copies) += more;
+  }
 };
 
 /// What the chosen processes had their GPUs do, within --region.

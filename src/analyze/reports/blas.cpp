@@ -14,7 +14,7 @@ std::vector<Column> with_blas_totals(std::vector<Column> columns) {
   columns.insert(columns.end(), {{"calls", "Calls", Unit::count},
                                  {"time_s", "Time", Unit::seconds},
                                  {"device_s", "On GPU", Unit::seconds, Show::if_room},
-{"time_per_call_s", "Per call", Unit::seconds, Show::if_room},
+                                 {"time_per_call_s", "Per call", Unit::seconds, Show::if_room},
                                  {"flops", "Flops", Unit::flops, Show::if_room},
                                  {"flops_per_s", "Rate", Unit::flops_per_second},
                                  {"time_estimated", "", Unit::text, Show::data_only}});
@@ -22,8 +22,9 @@ std::vector<Column> with_blas_totals(std::vector<Column> columns) {
 }
 
 void add_blas_row(Table& table, std::vector<Cell> cells, const BlasTotals& totals) {
-  cells.insert(cells.end(), {totals.calls, totals.time_s, totals.device_s, ratio(totals.time_s, static_cast<double>(totals.calls)),
-                             totals.flops, totals.flops_per_second(), totals.untimed_calls > 0});
+  cells.insert(cells.end(),
+               {totals.calls, totals.time_s, totals.device_s, ratio(totals.time_s, static_cast<double>(totals.calls)),
+                totals.flops, totals.flops_per_second(), totals.untimed_calls > 0});
   table.add_row(std::move(cells));
 }
 
@@ -131,9 +132,9 @@ Document blas_verdict_document(const BlasCalls& calls, const BlasUse& use) {
                               counted(calls.total.untimed_calls, "short BLAS call")));
   }
   if (calls.total.unrated_flops > 0) {
- document.note("Some cuBLAS calls have no device time, and so no rate; `perf-analyze gpu` tells what was traced.");
-}
-if (calls.open_calls > 0) {
+    document.note("Some cuBLAS calls have no device time, and so no rate; `perf-analyze gpu` tells what was traced.");
+  }
+  if (calls.open_calls > 0) {
     document.note(fmt::format("{} had not returned. The time so far is included, with the flops of the whole call.",
                               counted(calls.open_calls, "BLAS call")));
   }

@@ -19,16 +19,21 @@ std::string explain_gpu_state(trace::GpuState state, const std::string& detail) 
     case trace::GpuState::not_started:
       return "CUDA was never started, so nothing ran on a GPU.";
     case trace::GpuState::no_gpu:
-      return "No GPU: the machine has no NVIDIA driver" + aside + ". Run on a GPU node, and let a container see its devices.";
+      return "No GPU: the machine has no NVIDIA driver" + aside +
+             ". Run on a GPU node, and let a container see its devices.";
     case trace::GpuState::other_tool:
       return "Kernels were not traced, because another tool had CUPTI" + aside + ". Run without it to have them.";
     case trace::GpuState::no_module:
-      return detail.empty() ? "Kernels were not traced, because perfint was built without CUPTI. Build it with a CUDA toolkit."
-                            : "Kernels were not traced" + aside + ". Put the CUPTI that perfint was built with on LD_LIBRARY_PATH.";
+      return detail.empty()
+                 ? "Kernels were not traced, because perfint was built without CUPTI. Build it with a CUDA toolkit."
+                 : "Kernels were not traced" + aside +
+                       ". Put the CUPTI that perfint was built with on LD_LIBRARY_PATH.";
     case trace::GpuState::yielded:
-      return "Kernels were traced only until the program started CUPTI itself. Turn its own profiler off to have them all.";
+      return "Kernels were traced only until the program started CUPTI itself. Turn its own profiler off to have them "
+             "all.";
     default:
-      return "Kernels were not traced, because CUPTI failed" + aside + ". Check that the driver is as new as the toolkit.";
+      return "Kernels were not traced, because CUPTI failed" + aside +
+             ". Check that the driver is as new as the toolkit.";
   }
 }
 
@@ -37,13 +42,14 @@ std::string device_work_sentence(const DeviceWork& work, const std::string& regi
   const std::string where = region.empty() ? "" : " in region " + region;
   std::string sentence = (work.may_lack_work() ? "No kernel was recorded" : "No kernel was launched") + where;
   if (kernels.calls > 0) {
-    sentence = fmt::format("{}{} ran for {} on the device", counted(kernels.calls, "kernel"), where, to_text(kernels.time_s, Unit::seconds));
+    sentence = fmt::format("{}{} ran for {} on the device", counted(kernels.calls, "kernel"), where,
+                           to_text(kernels.time_s, Unit::seconds));
     const auto share = ratio(kernels.time_s, work.traced_wall_s);
     if (share && region.empty()) sentence += fmt::format(" ({} of the run)", to_text(*share, Unit::fraction));
   }
   if (copies.calls == 0) return sentence + ".";
-  return fmt::format("{}; {} moved {} in {}.", sentence, counted(copies.calls, "transfer"), to_text(copies.bytes, Unit::bytes),
-                     to_text(copies.time_s, Unit::seconds));
+  return fmt::format("{}; {} moved {} in {}.", sentence, counted(copies.calls, "transfer"),
+                     to_text(copies.bytes, Unit::bytes), to_text(copies.time_s, Unit::seconds));
 }
 
 Document gpu_verdict_document(const Profile& profile) {
@@ -61,7 +67,8 @@ Document gpu_verdict_document(const Profile& profile) {
       verdict = gpu_verdicts[static_cast<std::size_t>(state)];
       sentence = explain_gpu_state(state, standing.detail);
     } else if (state != trace::GpuState::not_started) {
-      document.note(fmt::format("In {}: {}", counted(standing.processes, "process"), explain_gpu_state(state, standing.detail)));
+      document.note(
+          fmt::format("In {}: {}", counted(standing.processes, "process"), explain_gpu_state(state, standing.detail)));
     }
   }
   document.say(sentence);
@@ -71,7 +78,8 @@ Document gpu_verdict_document(const Profile& profile) {
   document.add(Scalar{"gpu_kernel_s", "", if_traced(work.total.kernels.time_s), Unit::seconds});
   document.add(Scalar{"gpu_copy_s", "", if_traced(work.total.copies.time_s), Unit::seconds});
   const auto note_any = [&](std::uint64_t records, const char* what) {
-    if (records > 0) document.note(fmt::format("{} of the GPU's kernels and copies {}.", to_text(records, Unit::count), what));
+    if (records > 0)
+      document.note(fmt::format("{} of the GPU's kernels and copies {}.", to_text(records, Unit::count), what));
   };
   note_any(work.lost, "were dropped by CUPTI, and are missing");
   note_any(work.unattributed, "are in the totals, but could not be charged to their regions");
@@ -82,7 +90,8 @@ Document gpu_verdict_document(const Profile& profile) {
 Table gpu_kernels_table(const Profile& profile, const Request& request) {
   const auto& work = profile.get<DeviceWork>();
   std::map<std::pair<std::string, std::string>, DeviceTotals> by_name;
-  for (const auto& [key, totals] : work.kernels) by_name[{kernel_name(key.first, request.has("--full-names")), key.second}] += totals;
+  for (const auto& [key, totals] : work.kernels)
+    by_name[{kernel_name(key.first, request.has("--full-names")), key.second}] += totals;
   Table table{"gpu_kernels",
               "Kernels",
               {{"kernel", "Kernel", Unit::function},
@@ -93,7 +102,8 @@ Table gpu_kernels_table(const Profile& profile, const Request& request) {
                {"share", "Share", Unit::fraction, Show::with_bar}}};
   for (const auto& [key, totals] : by_name) {
     table.add_row({key.first, key.second.empty() ? Cell() : key.second, totals.calls, totals.time_s,
-                   ratio(totals.time_s, static_cast<double>(totals.calls)), ratio(totals.time_s, work.total.kernels.time_s)});
+                   ratio(totals.time_s, static_cast<double>(totals.calls)),
+                   ratio(totals.time_s, work.total.kernels.time_s)});
   }
   table.sort_by_falling("time_s");
   return table;
@@ -108,12 +118,12 @@ Table gpu_copies_table(const DeviceWork& work) {
                {"time_s", "Device time", Unit::seconds},
                {"bytes_per_s", "Rate", Unit::bytes_per_second}}};
   for (const auto& [kind, totals] : work.copies) {
-    table.add_row({gpu_work_name(kind), totals.calls, totals.bytes, totals.time_s, ratio(static_cast<double>(totals.bytes), totals.time_s)});
+    table.add_row({gpu_work_name(kind), totals.calls, totals.bytes, totals.time_s,
+                   ratio(static_cast<double>(totals.bytes), totals.time_s)});
   }
   table.sort_by_falling("time_s");
   return table;
 }
-
 
 groups::Results only_gpu_results(groups::Results results) {
   std::set<std::string> gpu_groups;
@@ -126,7 +136,8 @@ groups::Results only_gpu_results(groups::Results results) {
 std::string_view gpu_region_status(const DeviceWork& work, const std::string& region, const KernelsAndCopies& done) {
   if (!work.was_traced()) return "not traced";
   if (done.kernels.calls > 0) return "traced";
-  return work.may_lack_work() || work.regions_lacking_context.contains(region) ? "no kernel recorded" : "launched no kernel";
+  return work.may_lack_work() || work.regions_lacking_context.contains(region) ? "no kernel recorded"
+                                                                               : "launched no kernel";
 }
 
 void add_gpu_regions(const Profile& profile, Document& document) {
@@ -144,7 +155,8 @@ void add_gpu_regions(const Profile& profile, Document& document) {
                {"status", "Status"},
                {"events", "", Unit::number, Show::data_only},
                {"metrics", "", Unit::number, Show::data_only}}};
-  Table shown_metrics{"gpu_metrics", "Counters", {{"region", "Region"}, {"metrics", "", Unit::number}}, Show::people_only};
+  Table shown_metrics{
+      "gpu_metrics", "Counters", {{"region", "Region"}, {"metrics", "", Unit::number}}, Show::people_only};
   ResultsByScope results = results_of_all_groups<RegionTotals>(profile, document);
   std::vector<const groups::Results*> all_results;
   std::vector<std::string> idle_gpu_regions;
@@ -157,8 +169,9 @@ void add_gpu_regions(const Profile& profile, Document& document) {
     groups::Results& counted_here = results[{.name = name}];
     all_results.push_back(&(counted_here = only_gpu_results(std::move(counted_here))));
     const auto known = [&](const Cell& cell) { return work.was_traced() ? cell : Cell(); };
-    table.add_row({name, total.calls, total.time_s, known(done.kernels.calls), known(done.kernels.time_s), known(done.copies.calls),
-                   known(done.copies.time_s), known(done.copies.bytes), status, map_of(counted_here.events), map_of(counted_here.metrics)});
+    table.add_row({name, total.calls, total.time_s, known(done.kernels.calls), known(done.kernels.time_s),
+                   known(done.copies.calls), known(done.copies.time_s), known(done.copies.bytes), status,
+                   map_of(counted_here.events), map_of(counted_here.metrics)});
     const auto& shown = counted_here.metrics.empty() ? counted_here.events : counted_here.metrics;
     if (!map_of(shown, true).empty()) shown_metrics.add_row({name, map_of(shown)});
   }
@@ -169,9 +182,10 @@ void add_gpu_regions(const Profile& profile, Document& document) {
   all_results.push_back(&of_run);
   note_reasons(all_results, document);
   if (idle_gpu_regions.empty()) return;
-  document.note(fmt::format("No kernel was launched in {}. Check that its arrays are on the device, and that the thread "
-                            "which marks it is the one that launches.",
-                            listed(idle_gpu_regions)));
+  document.note(
+      fmt::format("No kernel was launched in {}. Check that its arrays are on the device, and that the thread "
+                  "which marks it is the one that launches.",
+                  listed(idle_gpu_regions)));
 }
 
 Document gpu_report(const Profile& profile, const Request& request) {
@@ -201,7 +215,8 @@ const Registered<Report> gpu_report_entry{
     {.name = "gpu",
      .help = "kernels and copies on NVIDIA GPUs, and the regions that launched them",
      .examples = {"perf-analyze gpu", "perf-analyze gpu --region solve"},
-     .options = {check_option("exit with status 1 unless a kernel ran"), {"--full-names", "", "keep kernels' parameters"}},
+     .options = {check_option("exit with status 1 unless a kernel ran"),
+                 {"--full-names", "", "keep kernels' parameters"}},
      .honours = {.region = true},
      .needs = needs<DeviceWork, RegionTotals, WholeCounts>,
      .on_run = gpu_report}};

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "analyze/profile/chosen_trace.hpp"
 #include "analyze/gpu/device_work.hpp"
+#include "analyze/profile/chosen_trace.hpp"
 #include "analyze/reports/functions.hpp"
 
 namespace perfint::analyze {
@@ -65,7 +65,8 @@ void Timeline::add(const ChosenTrace& chosen) {
                                                      row.read_bytes,
                                                      row.written_bytes,
                                                      alive_ns,
- gpu.empty() ? trace::not_measured : gpu[index].kernel_ns, gpu.empty() ? trace::not_measured : gpu[index].copy_ns};
+                                                     gpu.empty() ? trace::not_measured : gpu[index].kernel_ns,
+                                                     gpu.empty() ? trace::not_measured : gpu[index].copy_ns};
     for (std::size_t measure = 0; measure < measures; ++measure)
       add_measured(buckets[index][measure], Cell(values[measure]).number());
   }
@@ -104,9 +105,9 @@ Table Timeline::table(const Profile& profile, std::size_t most_rows) const {
                {"blas_share", "BLAS", Unit::fraction},
                {"waiting_share", "Waiting", Unit::fraction},
                {"cpu_use", "CPU use", Unit::fraction},
-{"gpu_kernel_s", "", Unit::seconds, Show::data_only},
-{"gpu_copy_s", "", Unit::seconds, Show::data_only},
-{"gpu_use", "GPU use", Unit::fraction, Show::if_room},
+               {"gpu_kernel_s", "", Unit::seconds, Show::data_only},
+               {"gpu_copy_s", "", Unit::seconds, Show::data_only},
+               {"gpu_use", "GPU use", Unit::fraction, Show::if_room},
                {"resident_bytes", "Memory", Unit::bytes},
                {"read_bytes", "Read", Unit::bytes, Show::if_room},
                {"written_bytes", "Written", Unit::bytes, Show::if_room},
@@ -135,10 +136,26 @@ Table Timeline::table(const Profile& profile, std::size_t most_rows) const {
       return bucket[measure] ? ratio(*bucket[measure], whole) : std::nullopt;
     };
     const auto whole = [&](Measure measure) { return bucket[measure] ? Cell(std::llround(*bucket[measure])) : Cell(); };
-    table.add_row({start_s, std::min(end_s, seconds((index + 1) * width_ns)), over(own, 1e9), over(mpi, 1e9),
-                   over(blas, 1e9), over(waiting, 1e9), over(cpu, 1e9), over(own, sampled_ns), over(mpi, sampled_ns),
-                   over(blas, sampled_ns), over(waiting, sampled_ns), over(cpu, bucket[alive].value_or(0)), over(gpu_kernel, 1e9), over(gpu_copy, 1e9), over(gpu_kernel, bucket[alive].value_or(0)),
-                   whole(resident), whole(read), whole(written), whole(faults), whole(switches)});
+    table.add_row({start_s,
+                   std::min(end_s, seconds((index + 1) * width_ns)),
+                   over(own, 1e9),
+                   over(mpi, 1e9),
+                   over(blas, 1e9),
+                   over(waiting, 1e9),
+                   over(cpu, 1e9),
+                   over(own, sampled_ns),
+                   over(mpi, sampled_ns),
+                   over(blas, sampled_ns),
+                   over(waiting, sampled_ns),
+                   over(cpu, bucket[alive].value_or(0)),
+                   over(gpu_kernel, 1e9),
+                   over(gpu_copy, 1e9),
+                   over(gpu_kernel, bucket[alive].value_or(0)),
+                   whole(resident),
+                   whole(read),
+                   whole(written),
+                   whole(faults),
+                   whole(switches)});
   }
   return table;
 }

@@ -19,7 +19,22 @@ class Timeline : public Aggregate {
   Table table(const Profile& profile, std::size_t most_rows) const;
 
  private:
-  enum Measure { own, mpi, blas, waiting, cpu, resident, faults, switches, read, written, alive, gpu_kernel, gpu_copy, measures };
+  enum Measure {
+    own,
+    mpi,
+    blas,
+    waiting,
+    cpu,
+    resident,
+    faults,
+    switches,
+    read,
+    written,
+    alive,
+    gpu_kernel,
+    gpu_copy,
+    measures
+  };
   using Bucket = std::array<std::optional<double>, measures>;
 
   std::vector<Bucket> rebinned(std::uint64_t width_ns) const;

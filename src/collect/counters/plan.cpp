@@ -20,7 +20,9 @@ constinit CounterPlan counter_plan;
 namespace {
 
 void plan_counter(const char* name, const Encoding& encoding) {
-  const char* backend = encoding.type == Encoding::through_papi ? "PAPI" : encoding.is_by_name() ? "CUPTI" : "perf_event";
+  const char* backend = encoding.type == Encoding::through_papi ? "PAPI"
+                        : encoding.is_by_name()                 ? "CUPTI"
+                                                                : "perf_event";
   if (table<trace::Counter>.append(
           {intern(name), intern(backend), {}, {}, encoding.set, encoding.type, encoding.config})) {
     counter_plan.encodings[counter_plan.size++] = encoding;

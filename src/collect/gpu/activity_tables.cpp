@@ -61,7 +61,8 @@ void add_to_gpu_timeline(const GpuRecord& record, std::uint64_t width_ns) noexce
   constexpr std::uint64_t last_bucket = trace::GpuBucket::capacity - 1;
   for (std::uint64_t from_ns = record.start_ns; from_ns < record.end_ns;) {
     const std::uint64_t bucket = std::min(from_ns / width_ns, last_bucket);
-    const std::uint64_t to_ns = bucket == last_bucket ? record.end_ns : std::min(record.end_ns, (bucket + 1) * width_ns);
+    const std::uint64_t to_ns =
+        bucket == last_bucket ? record.end_ns : std::min(record.end_ns, (bucket + 1) * width_ns);
     if (auto* row = table<trace::GpuBucket>.find_or_add({bucket, width_ns})) {
       (record.work == trace::GpuWork::kernel ? row->kernel_ns : row->copy_ns) += to_ns - from_ns;
     }
@@ -72,13 +73,15 @@ void add_to_gpu_timeline(const GpuRecord& record, std::uint64_t width_ns) noexce
 void keep_timed_work(const GpuRecord& record, const trace::GpuActivity& activity) noexcept {
   auto& kept = table<trace::TimedGpuWork>;
   if (kept.room() == 0) return;
-  kept.append({table<trace::GpuActivity>.index_of(activity), record.stream, record.start_ns, record.end_ns, record.bytes});
+  kept.append(
+      {table<trace::GpuActivity>.index_of(activity), record.stream, record.start_ns, record.end_ns, record.bytes});
   if (kept.room() == 0) note(Message("Only the first %zu GPU kernels and copies are kept one by one.", kept.size()));
 }
 
 void add_gpu_record(const GpuRecord& record, trace::GpuStatus& status, std::uint64_t width_ns) noexcept {
   auto& blas_calls = table<trace::BlasCall>;
-  const trace::BlasCall* blas = record.cause.blas_call < blas_calls.size() ? &blas_calls[record.cause.blas_call] : nullptr;
+  const trace::BlasCall* blas =
+      record.cause.blas_call < blas_calls.size() ? &blas_calls[record.cause.blas_call] : nullptr;
   bool keeps_context = true;
   trace::GpuActivity* row = activity_row({.work = record.work,
                                           .device = static_cast<std::uint16_t>(record.device),

@@ -11,5 +11,4 @@ void add_gpu_records(const GpuRecord* records, std::size_t count, std::uint64_t 
 trace::GpuStatus& gpu_status_row() noexcept;
 void widen_gpu_buckets() noexcept;
 
-
 }  // namespace perfint::collect

@@ -5,10 +5,10 @@
 #include "collect/blas/table.hpp"
 #include "collect/clock.hpp"
 #include "collect/lock.hpp"
+#include "collect/modules/gpu/gpu_module.hpp"
 #include "collect/session.hpp"
 #include "collect/tables.hpp"
 #include "collect/tally.hpp"
-#include "collect/modules/gpu/gpu_module.hpp"
 #include "kernels/shape.hpp"
 
 namespace perfint::collect {
@@ -20,8 +20,9 @@ constexpr auto first_cublas_only = static_cast<std::uint16_t>(CublasOnly::hgemm)
 
 double flops_of_cublas_call(const CublasKey& key) noexcept {
   const auto size = [](std::int64_t dimension) { return std::max<std::int64_t>(dimension, 0); };
-  const kernels::Routine routine = key.routine < first_cublas_only ? kernels::Routine(key.routine)
-                                                                   : *kernels::find_routine(key.is_complex ? "zgemm" : "dgemm");
+  const kernels::Routine routine = key.routine < first_cublas_only
+                                       ? kernels::Routine(key.routine)
+                                       : *kernels::find_routine(key.is_complex ? "zgemm" : "dgemm");
   const auto flops = kernels::flops(routine, {size(key.m), size(key.n), size(key.k), key.options});
   return flops ? *flops * static_cast<double>(size(key.batch)) : trace::no_flops;
 }
@@ -34,25 +35,25 @@ trace::BlasCall cublas_row(const CublasKey& key, const CublasCounts& added) noex
   // A call may fail after a harvest has counted it.
   const double done = static_cast<double>(added.calls - std::min(added.failed_calls, added.calls));
   return {.routine = intern(cublas_routine_name(key.routine)),
-                         .interface = trace::BlasInterface::cublas,
-                         .module = key.module,
-                         .site = call_site(key.return_address),
-                         .context = key.context,
-                         .m = narrowed(key.m),
-                         .n = narrowed(key.n),
-                         .k = narrowed(key.k),
-                         .options = intern({key.options.data(), strnlen(key.options.data(), key.options.size())}),
-                         .calls = added.calls,
-                         .timed_calls = added.calls,
-                         .time_ns = duration_ns(added.host_ticks),
-                         .flops = flops < 0 ? flops : flops * done};
+          .interface = trace::BlasInterface::cublas,
+          .module = key.module,
+          .site = call_site(key.return_address),
+          .context = key.context,
+          .m = narrowed(key.m),
+          .n = narrowed(key.n),
+          .k = narrowed(key.k),
+          .options = intern({key.options.data(), strnlen(key.options.data(), key.options.size())}),
+          .calls = added.calls,
+          .timed_calls = added.calls,
+          .time_ns = duration_ns(added.host_ticks),
+          .flops = flops < 0 ? flops : flops * done};
 }
 
 }  // namespace
 
 const char* cublas_routine_name(std::uint16_t routine) noexcept {
-  static constexpr std::array<char[24], 7> names{
-      {"hgemm", "hgemm_batch", "hgemm_batch_strided", "gemm_ex", "gemm_batch_ex", "gemm_batch_strided_ex", "lt_matmul"}};
+  static constexpr std::array<char[24], 7> names{{"hgemm", "hgemm_batch", "hgemm_batch_strided", "gemm_ex",
+                                                  "gemm_batch_ex", "gemm_batch_strided_ex", "lt_matmul"}};
   return routine < first_cublas_only ? kernels::Routine(routine).name() : names[routine - first_cublas_only];
 }
 
@@ -81,7 +82,8 @@ CublasCounts* cublas_counts(ThreadState& thread, const CublasKey& key) noexcept 
 
 void harvest_cublas_calls(ThreadState& thread) noexcept {
   auto* tally = thread.existing<CublasTally>(PartId::gpu);
-  if (tally) tally->harvest([](const CublasKey& key, const CublasCounts& added) { add_blas_calls(cublas_row(key, added)); });
+  if (tally)
+    tally->harvest([](const CublasKey& key, const CublasCounts& added) { add_blas_calls(cublas_row(key, added)); });
 }
 
 }  // namespace perfint::collect

@@ -8,7 +8,15 @@
 namespace perfint::collect {
 
 /// The routines of cuBLAS that BLAS lacks. Their numbers follow those of kernels::Routine.
-enum class CublasOnly : std::uint16_t { hgemm = 0xff00, hgemm_batch, hgemm_batch_strided, gemm_ex, gemm_batch_ex, gemm_batch_strided_ex, lt_matmul };
+enum class CublasOnly : std::uint16_t {
+  hgemm = 0xff00,
+  hgemm_batch,
+  hgemm_batch_strided,
+  gemm_ex,
+  gemm_batch_ex,
+  gemm_batch_strided_ex,
+  lt_matmul
+};
 
 const char* cublas_routine_name(std::uint16_t routine) noexcept;
 

@@ -64,7 +64,8 @@ GpuCause cause_of_launch() {
   const ThreadState* thread = current_thread;
   if (!thread) return {.is_paused = is_paused()};
   end_ranges_left_by_others();
-  return {static_cast<std::uint16_t>(thread->context.load(std::memory_order_relaxed)), current_cublas_call, is_paused()};
+  return {static_cast<std::uint16_t>(thread->context.load(std::memory_order_relaxed)), current_cublas_call,
+          is_paused()};
 }
 
 bool start_own_thread(void* (*run)(void*)) {

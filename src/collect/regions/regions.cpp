@@ -134,7 +134,8 @@ bool end_region(std::string_view name) noexcept {
 
 void end_region_numbered(RegionId region) noexcept {
   const MarkingThread thread = marking_thread();
-  if (thread && region < trace::Region::capacity && !end_on(thread, region) && region >= regions_before_fork) warn_of_unmatched_pop();
+  if (thread && region < trace::Region::capacity && !end_on(thread, region) && region >= regions_before_fork)
+    warn_of_unmatched_pop();
 }
 
 void push_region(std::string_view name, trace::Marker marker, const void* owner) noexcept {

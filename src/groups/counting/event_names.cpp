@@ -56,7 +56,8 @@ std::optional<EventRecipe> kernel_recipe(const std::string& name) {
 
 std::optional<EventRecipe> any_recipe(const std::string& name) {
   if (auto recipe = kernel_recipe(name)) return recipe;
-  if (const auto metric = cupti_metric_name(name)) return EventRecipe{{{*metric, {.type = collect::Encoding::through_cupti}}}};
+  if (const auto metric = cupti_metric_name(name))
+    return EventRecipe{{{*metric, {.type = collect::Encoding::through_cupti}}}};
   auto recipe = recipe_from_papi(name);
   for (const GenericEvent& event : generic_events) {
     if (upper_case(name) == event.preset && (!recipe || !recipe->reason.empty())) return kernel_recipe(event.name);

@@ -32,8 +32,8 @@ std::vector<Value> ThreadMeter::counts() const {
     if (encoding.type == collect::Encoding::through_papi) {
       values.push_back(unavailable("PAPI's other components are counted only through PERFINT_COUNTERS"));
     } else if (encoding.is_by_name()) {
- values.push_back(unavailable("it is counted on an NVIDIA GPU, so only a run of a CUDA program can tell"));
-} else if (!kernel_.is_open(index)) {
+      values.push_back(unavailable("it is counted on an NVIDIA GPU, so only a run of a CUDA program can tell"));
+    } else if (!kernel_.is_open(index)) {
       values.push_back(unavailable(explain(kernel_.problem(index), encoding.is_hardware())));
     } else {
       values.push_back(scaled_count(counted.value, counted.enabled_ns, counted.running_ns));

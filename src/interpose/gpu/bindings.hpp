@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <string_view>
 
-#include "interpose/loader/library.hpp"
 #include "collect/modules/gpu/gpu_module.hpp"
+#include "interpose/loader/library.hpp"
 #include "interpose/loader/slot.hpp"
 
 namespace perfint::interpose {

@@ -102,15 +102,16 @@ void read_cublas_shape(arch::Call& call, const Slot& slot, CublasKey& key) {
   const auto only = static_cast<CublasOnly>(slot.routine);
   if (only == CublasOnly::lt_matmul) return read_lt_shape(call, key);
   const auto size_at = [&](std::size_t position) -> std::int64_t {
-    return (slot.variant & has_wide_sizes) != 0 ? call.argument<std::int64_t>(position) : call.argument<std::int32_t>(position);
+    return (slot.variant & has_wide_sizes) != 0 ? call.argument<std::int64_t>(position)
+                                                : call.argument<std::int32_t>(position);
   };
   const auto dimension = [&](std::uint8_t position) {
     return position == kernels::Placement::none ? trace::no_dimension : size_at(position + 1U);
   };
   const bool is_blas = only < CublasOnly::hgemm;
   const kernels::Routine routine(slot.routine);
-  const kernels::Placement at =
-      is_blas ? routine.placement(kernels::Convention::fortran) : kernels::placement_of("oomnk", kernels::Convention::fortran);
+  const kernels::Placement at = is_blas ? routine.placement(kernels::Convention::fortran)
+                                        : kernels::placement_of("oomnk", kernels::Convention::fortran);
   key.m = dimension(at.m);
   key.n = dimension(at.n);
   key.k = dimension(at.k) + (at.lower_band == kernels::Placement::none ? 0 : dimension(at.lower_band));
@@ -148,14 +149,17 @@ void intercept_cublas(arch::Call& call, const Slot& slot) {
   collect::current_cublas_call = collect::GpuCause::no_blas_call;
   counts->host_ticks += elapsed;
   if (static_cast<std::int32_t>(call.integer_results[0]) != 0) ++counts->failed_calls;
-  if (collect::logs_calls()) collect::log_call(*thread, {trace::CallKind::blas, -1, name, start_ticks, start_ticks + elapsed});
+  if (collect::logs_calls())
+    collect::log_call(*thread, {trace::CallKind::blas, -1, name, start_ticks, start_ticks + elapsed});
   thread->blas.end();
 }
 
 std::optional<std::uint16_t> blas_routine_spelt(std::string_view start, std::string_view rest) {
   std::array<char, kernels::longest_name> name{};
   if (start.size() + rest.size() > name.size()) return std::nullopt;
-  const auto lower = [](char letter) { return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter; };
+  const auto lower = [](char letter) {
+    return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+  };
   std::ranges::transform(rest, std::ranges::transform(start, name.begin(), lower).out, lower);
   const auto routine = kernels::find_routine({name.data(), start.size() + rest.size()});
   return routine && routine->group() != kernels::Group::lapack ? std::optional(routine->id()) : std::nullopt;
@@ -172,14 +176,16 @@ Binding bind_cublas(std::string_view symbol) {
   symbol.remove_prefix(std::string_view("cublas").size());
   const std::uint8_t width = take_suffix("_64") ? has_wide_sizes : 0;
   const auto binding = [&](std::optional<std::uint16_t> routine, std::uint8_t batch_position, std::uint8_t arguments) {
-    return routine ? Binding{intercept_cublas, *routine, static_cast<std::uint8_t>(width | batch_position), arguments} : Binding{};
+    return routine ? Binding{intercept_cublas, *routine, static_cast<std::uint8_t>(width | batch_position), arguments}
+                   : Binding{};
   };
   // Without _v2, the same name belongs to the legacy interface, which has no handle.
   if (take_suffix("_v2")) return binding(blas_routine_spelt(symbol, ""), 0, 15);
   for (const auto& [name, routine, only, batch_position] : cublas_extensions) {
     if (symbol.size() != name.size() || (name[0] != '?' && symbol[0] != name[0])) continue;
     if (!std::equal(name.begin() + 1, name.end(), symbol.begin() + 1)) continue;
-    return binding(routine ? blas_routine_spelt({symbol.data(), 1}, routine) : static_cast<std::uint16_t>(only), batch_position, 23);
+    return binding(routine ? blas_routine_spelt({symbol.data(), 1}, routine) : static_cast<std::uint16_t>(only),
+                   batch_position, 23);
   }
   return {};
 }

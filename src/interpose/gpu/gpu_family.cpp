@@ -14,7 +14,8 @@ void become_cupti_client(arch::Call& call, const Slot& slot) {
 Binding bind_gpu(std::string_view symbol) {
   if (symbol.starts_with("cublas")) return bind_cublas(symbol);
   if (symbol.starts_with("likwid_") || symbol.starts_with("nvmon_")) return bind_likwid_gpu(symbol);
-  const bool claims_cupti = symbol.starts_with("cuptiSubscribe") || symbol.starts_with("cuptiActivityRegisterCallbacks");
+  const bool claims_cupti =
+      symbol.starts_with("cuptiSubscribe") || symbol.starts_with("cuptiActivityRegisterCallbacks");
   return claims_cupti ? Binding{.wrapper = become_cupti_client, .integer_arguments = 6} : Binding{};
 }
 
@@ -28,6 +29,7 @@ void notice_gpu_library(const Library& library, std::size_t rebound) {
 
 constinit const Family cublas_family{.bind = bind_gpu, .loaded = notice_gpu_library};
 
-constinit const collect::GpuEntries gpu_entries{collect::start_gpu_tracing, attach_to_nvtx, collect::begin_measuring_gpu, collect::end_measuring_gpu};
+constinit const collect::GpuEntries gpu_entries{collect::start_gpu_tracing, attach_to_nvtx,
+                                                collect::begin_measuring_gpu, collect::end_measuring_gpu};
 
 }  // namespace perfint::interpose

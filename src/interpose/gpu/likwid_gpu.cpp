@@ -32,7 +32,8 @@ collect::FixedText<256> gpu_region_name(arch::Call& call, const Slot& slot) {
                              : collect::c_name(letters);
   while (tag.ends_with(' ')) tag.remove_suffix(1);
   const collect::RegionId known = collect::known_region(tag);
-  const bool is_cpus = known != collect::no_region && collect::table<trace::Region>[known].marker == trace::Marker::likwid;
+  const bool is_cpus =
+      known != collect::no_region && collect::table<trace::Region>[known].marker == trace::Marker::likwid;
   return collect::FixedText<256>("%.*s%s", static_cast<int>(tag.size()), tag.data(), is_cpus ? " (GPU)" : "");
 }
 
@@ -54,8 +55,12 @@ void nvmon_start(arch::Call& call, const Slot& slot) {
   collect::start_in_group(gpu_region_name(call, slot), trace::Marker::likwid_gpu);
 }
 
-void nvmon_stop(arch::Call& call, const Slot& slot) { answer_nvmon(call, slot, collect::stop_in_group(gpu_region_name(call, slot))); }
-void nvmon_reset(arch::Call& call, const Slot& slot) { answer_nvmon(call, slot, collect::reset_in_group(gpu_region_name(call, slot))); }
+void nvmon_stop(arch::Call& call, const Slot& slot) {
+  answer_nvmon(call, slot, collect::stop_in_group(gpu_region_name(call, slot)));
+}
+void nvmon_reset(arch::Call& call, const Slot& slot) {
+  answer_nvmon(call, slot, collect::reset_in_group(gpu_region_name(call, slot)));
+}
 
 void nvmon_next_group(arch::Call& call, const Slot& slot) {
   collect::next_group();
@@ -75,14 +80,19 @@ void nvmon_get(arch::Call& call, const Slot& slot) {
   *devices = 1;
   if (event_count) *event_count = static_cast<int>(filled);
   if (auto* const time_s = call.argument<double*>(4)) *time_s = static_cast<double>(totals.time_ns) / 1e9;
-  if (auto* const calls = call.argument<int*>(5)) *calls = static_cast<int>(std::min<std::uint64_t>(totals.calls, INT_MAX));
+  if (auto* const calls = call.argument<int*>(5))
+    *calls = static_cast<int>(std::min<std::uint64_t>(totals.calls, INT_MAX));
 }
 
 constexpr MarkerSymbol nvmon_actions[] = {
-    {"Init", if_outermost<nvmon_init>},           {"Close", if_outermost<nvmon_succeed>},
-    {"RegisterRegion", if_outermost<nvmon_succeed>}, {"StartRegion", if_outermost<nvmon_start>},
-    {"StopRegion", if_outermost<nvmon_stop>},     {"ResetRegion", if_outermost<nvmon_reset>},
-    {"NextGroup", if_outermost<nvmon_next_group>}, {"GetRegion", if_outermost<nvmon_get>},
+    {"Init", if_outermost<nvmon_init>},
+    {"Close", if_outermost<nvmon_succeed>},
+    {"RegisterRegion", if_outermost<nvmon_succeed>},
+    {"StartRegion", if_outermost<nvmon_start>},
+    {"StopRegion", if_outermost<nvmon_stop>},
+    {"ResetRegion", if_outermost<nvmon_reset>},
+    {"NextGroup", if_outermost<nvmon_next_group>},
+    {"GetRegion", if_outermost<nvmon_get>},
 };
 
 }  // namespace
@@ -94,8 +104,11 @@ Binding bind_likwid_gpu(std::string_view symbol) {
     const bool is_fortran = symbol.ends_with('_');
     if (is_fortran) symbol.remove_suffix(1);
     for (const MarkerSymbol& action : nvmon_actions) {
-      if (symbol.size() != action.symbol.size() || strncasecmp(symbol.data(), action.symbol.data(), symbol.size()) != 0) continue;
-      return {.wrapper = action.wrapper, .variant = is_fortran ? gpu_marker_in_fortran : std::uint8_t{0}, .integer_arguments = 6};
+      if (symbol.size() != action.symbol.size() || strncasecmp(symbol.data(), action.symbol.data(), symbol.size()) != 0)
+        continue;
+      return {.wrapper = action.wrapper,
+              .variant = is_fortran ? gpu_marker_in_fortran : std::uint8_t{0},
+              .integer_arguments = 6};
     }
     break;
   }

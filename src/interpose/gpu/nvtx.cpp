@@ -69,7 +69,9 @@ const char* nvtx_handle(const Letter* text) {
 }
 
 template <class Letter>
-const char* nvtx_register(const char* /*domain*/, const Letter* text) { return nvtx_handle(text); }
+const char* nvtx_register(const char* /*domain*/, const Letter* text) {
+  return nvtx_handle(text);
+}
 
 template <class Use>
 auto with_nvtx_name(const char* domain, const NvtxAttributes* attributes, Use use) {
@@ -85,10 +87,12 @@ auto with_nvtx_name(const char* domain, const NvtxAttributes* attributes, Use us
     return use({name.data(), size});
   };
   const bool has_message = attributes && attributes->size >= sizeof *attributes &&
-                           attributes->message_type >= NvtxAttributes::narrow && attributes->message_type <= NvtxAttributes::registered;
+                           attributes->message_type >= NvtxAttributes::narrow &&
+                           attributes->message_type <= NvtxAttributes::registered;
   if (!has_message) return in_domain(NvtxName("[unnamed]"));
-  return attributes->message_type == NvtxAttributes::wide ? in_domain(NvtxName(static_cast<const wchar_t*>(attributes->message)))
-                                                          : in_domain(NvtxName(static_cast<const char*>(attributes->message)));
+  return attributes->message_type == NvtxAttributes::wide
+             ? in_domain(NvtxName(static_cast<const wchar_t*>(attributes->message)))
+             : in_domain(NvtxName(static_cast<const char*>(attributes->message)));
 }
 
 int nvtx_push_name(const char* domain, std::string_view name) {
@@ -113,9 +117,13 @@ std::uint64_t nvtx_domain_start(const char* domain, const NvtxAttributes* attrib
 void nvtx_domain_end(const char* /*domain*/, std::uint64_t id) { collect::end_range(id); }
 
 template <class Letter>
-int nvtx_push(const Letter* text) { return nvtx_push_name(nullptr, NvtxName(text).view()); }
+int nvtx_push(const Letter* text) {
+  return nvtx_push_name(nullptr, NvtxName(text).view());
+}
 template <class Letter>
-std::uint64_t nvtx_start(const Letter* text) { return collect::start_range(NvtxName(text).view()); }
+std::uint64_t nvtx_start(const Letter* text) {
+  return collect::start_range(NvtxName(text).view());
+}
 
 int nvtx_push_attributes(const NvtxAttributes* attributes) { return nvtx_domain_push(nullptr, attributes); }
 std::uint64_t nvtx_start_attributes(const NvtxAttributes* attributes) { return nvtx_domain_start(nullptr, attributes); }
@@ -143,7 +151,8 @@ int attach_to_nvtx(const void* (*export_table)(std::uint32_t id)) {
   set_nvtx_hooks(*callbacks, core, 4, nvtx_start_attributes, nvtx_start<char>, nvtx_start<wchar_t>, collect::end_range,
                  nvtx_push_attributes, nvtx_push<char>, nvtx_push<wchar_t>, nvtx_pop);
   set_nvtx_hooks(*callbacks, domains, 2, nvtx_domain_start, nvtx_domain_end, nvtx_domain_push, nvtx_domain_pop);
-  set_nvtx_hooks(*callbacks, domains, 10, nvtx_register<char>, nvtx_register<wchar_t>, nvtx_handle<char>, nvtx_handle<wchar_t>);
+  set_nvtx_hooks(*callbacks, domains, 10, nvtx_register<char>, nvtx_register<wchar_t>, nvtx_handle<char>,
+                 nvtx_handle<wchar_t>);
   return 1;
 }
 

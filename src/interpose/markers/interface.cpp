@@ -4,8 +4,8 @@
 #undef PERFINT_BUILDING_PRELOAD
 
 #include "collect/counters/measure.hpp"
-#include "interpose/gpu/bindings.hpp"
 #include "collect/regions/regions.hpp"
+#include "interpose/gpu/bindings.hpp"
 
 #pragma GCC visibility push(default)
 extern "C" {
@@ -30,8 +30,9 @@ perfint_measurement* perfint_measure(const char* groups, void (*function)(void*)
 void perfint_measurement_free(perfint_measurement* measurement) { perfint::collect::release_measurement(measurement); }
 
 const perfint_functions* perfint_interface() {
-  static constexpr perfint_functions functions{perfint_region_begin, perfint_region_end, perfint_region_begin_n,
-                                               perfint_region_end_n, perfint_measure,    perfint_measurement_free, &perfint::interpose::gpu_entries};
+  static constexpr perfint_functions functions{
+      perfint_region_begin, perfint_region_end,       perfint_region_begin_n,          perfint_region_end_n,
+      perfint_measure,      perfint_measurement_free, &perfint::interpose::gpu_entries};
   return &functions;
 }
 }

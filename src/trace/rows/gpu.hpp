@@ -49,7 +49,7 @@ enum class GpuWork : std::uint16_t {
 /// The launches of one kernel, or the copies of one kind, from one context.
 struct GpuActivity {
   static constexpr const char* name = "gpu_activities";
- static constexpr std::size_t capacity = 1280;
+  static constexpr std::size_t capacity = 1280;
   static constexpr std::size_t key = 5;
   /// In `device`: a full table no longer tells them apart.
   static constexpr std::uint16_t any_device = 0xffff;
@@ -99,7 +99,8 @@ struct GpuBucket {
 
   static constexpr auto columns() {
     using Row = GpuBucket;
-    return std::array{PERFINT_COLUMN(bucket), PERFINT_COLUMN(width_ns), PERFINT_COLUMN(kernel_ns), PERFINT_COLUMN(copy_ns)};
+    return std::array{PERFINT_COLUMN(bucket), PERFINT_COLUMN(width_ns), PERFINT_COLUMN(kernel_ns),
+                      PERFINT_COLUMN(copy_ns)};
   }
 };
 
@@ -116,8 +117,8 @@ struct TimedGpuWork {
 
   static constexpr auto columns() {
     using Row = TimedGpuWork;
-    return std::array{PERFINT_COLUMN(activity), PERFINT_COLUMN(stream), PERFINT_COLUMN(start_ns), PERFINT_COLUMN(end_ns),
-                      PERFINT_COLUMN(bytes)};
+    return std::array{PERFINT_COLUMN(activity), PERFINT_COLUMN(stream), PERFINT_COLUMN(start_ns),
+                      PERFINT_COLUMN(end_ns), PERFINT_COLUMN(bytes)};
   }
 };
 

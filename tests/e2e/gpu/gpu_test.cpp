@@ -1,6 +1,6 @@
 #include <chrono>
-#include <set>
 #include <csignal>
+#include <set>
 #include <thread>
 
 #include <gmock/gmock.h>
@@ -25,7 +25,9 @@ class Gpu : public ::testing::Test {
   }
 
   static Words notes(const Json& report) { return report.at("notes").get<Words>(); }
-  static Json region(const Json& report, const std::string& name) { return row_with(report.at("gpu_regions"), "region", name); }
+  static Json region(const Json& report, const std::string& name) {
+    return row_with(report.at("gpu_regions"), "region", name);
+  }
 
   Job job_;
 };
@@ -38,7 +40,8 @@ class GpuWithToolkit : public Gpu {
 
 class GpuDevice : public Gpu {
   void SetUp() override {
-    if (!has_gpu() || !std::filesystem::exists(program("gpu/on_device"))) GTEST_SKIP() << "needs a GPU, and the target check-gpu";
+    if (!has_gpu() || !std::filesystem::exists(program("gpu/on_device")))
+      GTEST_SKIP() << "needs a GPU, and the target check-gpu";
   }
 };
 
@@ -82,13 +85,16 @@ TEST_F(GpuWithToolkit, NvtxRangesAreRegionsAndTheRealCuptiFindsNoDriver) {
   const Json gpu = job_.report({"gpu"});
   std::map<std::string, int> calls;
   for (const Json& row : gpu["gpu_regions"]) calls[row["region"]] = row["calls"];
-  EXPECT_EQ(calls, (std::map<std::string, int>{
-                       {"step", 4}, {"solver:iteration", 3}, {"assemble", 3}, {"größe €", 1}, {"started", 1}, {"handed over", 2}}));
+  EXPECT_EQ(
+      calls,
+      (std::map<std::string, int>{
+          {"step", 4}, {"solver:iteration", 3}, {"assemble", 3}, {"größe €", 1}, {"started", 1}, {"handed over", 2}}));
   EXPECT_EQ(gpu["gpu_verdict"], "no_gpu");
   EXPECT_THAT(gpu["gpu_sentence"].get<std::string>(), HasSubstr("CUPTI_ERROR_"));
   EXPECT_EQ(region(gpu, "step")["metrics"].at("GPU SP [flop]"), nullptr);
   EXPECT_THAT(notes(gpu), Contains(HasSubstr("there is no GPU")));
-  EXPECT_THAT(notes(gpu), ::testing::Not(Contains(::testing::AnyOf(HasSubstr("never ended"), HasSubstr("Mismatched")))));
+  EXPECT_THAT(notes(gpu),
+              ::testing::Not(Contains(::testing::AnyOf(HasSubstr("never ended"), HasSubstr("Mismatched")))));
 }
 
 TEST_F(GpuWithToolkit, TheRealCublasIsIntercepted) {
@@ -96,7 +102,8 @@ TEST_F(GpuWithToolkit, TheRealCublasIsIntercepted) {
   record("real_cublas");
   const Json blas = job_.report({"blas"});
   std::set<Json> shapes;
-  for (const Json& row : blas["blas_shapes"]) shapes.insert(Json::array({row["routine"], row["options"], row["m"], row["n"], row["k"]}));
+  for (const Json& row : blas["blas_shapes"])
+    shapes.insert(Json::array({row["routine"], row["options"], row["m"], row["n"], row["k"]}));
   EXPECT_EQ(shapes, Json::parse(R"([["dgemm", "NT", 2, 3, 4], ["sgemv", "T", 5, 6, null], ["ztrsm", "RUCU", 7, 8, null],
                                     ["dsyrk", "LT", null, 9, 10], ["idamax", "", null, 11, null],
                                     ["gemm_ex", "NN", 12, 13, 14], ["lt_matmul", "", 15, 16, 17]])")
@@ -122,7 +129,9 @@ TEST_F(GpuWithToolkit, WorkIsChargedToTheRegionAndCallThatLaunchedIt) {
   EXPECT_EQ(region(gpu, "on_host")["metrics"].at("GPU SP [flop]"), nullptr);
   EXPECT_EQ(region(gpu, "on_host")["status"], "launched no kernel");
   EXPECT_THAT(notes(gpu), Contains(HasSubstr("No kernel was launched in on_host")));
-  EXPECT_EQ(row_with(job_.report({"counters"})["counters"], "event", "smsp__sass_thread_inst_executed_op_ffma_pred_on.sum")["value"], 2e8);
+  EXPECT_EQ(row_with(job_.report({"counters"})["counters"], "event",
+                     "smsp__sass_thread_inst_executed_op_ffma_pred_on.sum")["value"],
+            2e8);
 
   const Json product = row_with(job_.report({"blas"})["blas_shapes"], "routine", "dgemm");
   EXPECT_EQ(product["device_s"], 0.004);
@@ -139,7 +148,8 @@ TEST_F(GpuWithToolkit, WorkIsChargedToTheRegionAndCallThatLaunchedIt) {
 }
 
 TEST_F(GpuWithToolkit, TracingGoesOnWhenCountersAreRefused) {
-  for (const auto& [variable, reason] : {std::pair{"MOCK_COUNTERS", "not permitted"}, {"MOCK_PASSES", "more than one pass"}}) {
+  for (const auto& [variable, reason] :
+       {std::pair{"MOCK_COUNTERS", "not permitted"}, {"MOCK_PASSES", "more than one pass"}}) {
     record("on_mock", {"regions"}, {{"PERFINT_COUNTERS", "gpu:FLOPS_DP"}, {variable, "35"}});
     const Json gpu = job_.report({"gpu"});
     EXPECT_EQ(region(gpu, "saxpy")["kernels"], 1);

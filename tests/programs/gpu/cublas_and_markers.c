@@ -9,7 +9,8 @@ int main(void) {
   int handle = 0;
   likwid_gpuMarkerInit();
   CHECK(likwid_gpuMarkerStartRegion("old") == 0);
-  for (int call = 0; call < 10; ++call) CHECK(cublasDgemm_v2(&handle, 0, 1, 200, 300, 400, 0, 0, 200, 0, 300, 0, 0, 200) == 0);
+  for (int call = 0; call < 10; ++call)
+    CHECK(cublasDgemm_v2(&handle, 0, 1, 200, 300, 400, 0, 0, 200, 0, 300, 0, 0, 200) == 0);
   CHECK(likwid_gpuMarkerStopRegion("old") == 0);
   CHECK(cublasDgemm_v2(NULL, 0, 0, 7, 7, 7, 0, 0, 7, 0, 7, 0, 0, 7) == 1);
   CHECK(cublasSaxpy_v2_64(&handle, 5000000000, 0, 0, 1, 0, 1) == 0);

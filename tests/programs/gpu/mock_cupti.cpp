@@ -98,7 +98,8 @@ void mock_launch(const char* kernel, std::uint64_t time_ns, double fmas) {
 
 void mock_copy(int kind, std::uint64_t bytes, std::uint64_t time_ns) {
   call_driver(CUPTI_DRIVER_TRACE_CBID_cuMemcpyAsync);
-  add_record(Copy{.kind = CUPTI_ACTIVITY_KIND_MEMCPY, .copyKind = static_cast<std::uint8_t>(kind), .bytes = bytes}, time_ns);
+  add_record(Copy{.kind = CUPTI_ACTIVITY_KIND_MEMCPY, .copyKind = static_cast<std::uint8_t>(kind), .bytes = bytes},
+             time_ns);
 }
 
 void mock_stray_kernel() {
@@ -114,22 +115,27 @@ CUptiResult cuptiSubscribe(CUpti_SubscriberHandle*, CUpti_CallbackFunc function,
   return result_in("MOCK_SUBSCRIBE");
 }
 CUptiResult cuptiUnsubscribe(CUpti_SubscriberHandle) { return callback = nullptr, CUPTI_SUCCESS; }
-CUptiResult cuptiEnableCallback(std::uint32_t, CUpti_SubscriberHandle, CUpti_CallbackDomain domain, CUpti_CallbackId id) {
+CUptiResult cuptiEnableCallback(std::uint32_t, CUpti_SubscriberHandle, CUpti_CallbackDomain domain,
+                                CUpti_CallbackId id) {
   return is_enabled[id] |= domain == CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_SUCCESS;
 }
 CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain, std::uint32_t id, const char** name) {
-  if (id != CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel && id != CUPTI_DRIVER_TRACE_CBID_cuMemcpyAsync) return CUPTI_ERROR_INVALID_PARAMETER;
+  if (id != CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel && id != CUPTI_DRIVER_TRACE_CBID_cuMemcpyAsync)
+    return CUPTI_ERROR_INVALID_PARAMETER;
   return *name = id == CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel ? "cuLaunchKernel" : "cuMemcpyAsync", CUPTI_SUCCESS;
 }
 CUptiResult cuptiGetLastError() { return CUPTI_SUCCESS; }
-CUptiResult cuptiGetResultString(CUptiResult, const char** text) { return *text = "CUPTI_ERROR_OF_MOCK", CUPTI_SUCCESS; }
+CUptiResult cuptiGetResultString(CUptiResult, const char** text) {
+  return *text = "CUPTI_ERROR_OF_MOCK", CUPTI_SUCCESS;
+}
 CUptiResult cuptiGetTimestamp(std::uint64_t* time_ns) {
   timespec now{};
   clock_gettime(CLOCK_REALTIME, &now);
   return *time_ns = now.tv_sec * 1'000'000'000ULL + now.tv_nsec, CUPTI_SUCCESS;
 }
 
-CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc request, CUpti_BuffersCallbackCompleteFunc complete) {
+CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc request,
+                                           CUpti_BuffersCallbackCompleteFunc complete) {
   return request_buffer = request, complete_buffer = complete, CUPTI_SUCCESS;
 }
 CUptiResult cuptiActivityEnable(CUpti_ActivityKind) { return traces = true, CUPTI_SUCCESS; }
@@ -150,11 +156,15 @@ CUptiResult cuptiActivityGetNumDroppedRecords(CUcontext, std::uint32_t, std::siz
 CUptiResult cuptiProfilerInitialize(CUpti_Profiler_Initialize_Params*) { return CUPTI_SUCCESS; }
 CUptiResult cuptiGetDeviceId(CUcontext, std::uint32_t*) { return CUPTI_SUCCESS; }
 CUptiResult cuptiDeviceGetChipName(CUpti_Device_GetChipName_Params*) { return CUPTI_SUCCESS; }
-CUptiResult cuptiProfilerGetCounterAvailability(CUpti_Profiler_GetCounterAvailability_Params*) { return result_in("MOCK_COUNTERS"); }
+CUptiResult cuptiProfilerGetCounterAvailability(CUpti_Profiler_GetCounterAvailability_Params*) {
+  return result_in("MOCK_COUNTERS");
+}
 CUptiResult cuptiProfilerHostInitialize(CUpti_Profiler_Host_Initialize_Params*) { return CUPTI_SUCCESS; }
 CUptiResult cuptiProfilerHostDeinitialize(CUpti_Profiler_Host_Deinitialize_Params*) { return CUPTI_SUCCESS; }
 CUptiResult cuptiProfilerHostConfigAddMetrics(CUpti_Profiler_Host_ConfigAddMetrics_Params*) { return CUPTI_SUCCESS; }
-CUptiResult cuptiProfilerHostGetConfigImageSize(CUpti_Profiler_Host_GetConfigImageSize_Params*) { return CUPTI_SUCCESS; }
+CUptiResult cuptiProfilerHostGetConfigImageSize(CUpti_Profiler_Host_GetConfigImageSize_Params*) {
+  return CUPTI_SUCCESS;
+}
 CUptiResult cuptiProfilerHostGetConfigImage(CUpti_Profiler_Host_GetConfigImage_Params*) { return CUPTI_SUCCESS; }
 CUptiResult cuptiProfilerHostGetNumOfPasses(CUpti_Profiler_Host_GetNumOfPasses_Params* asked) {
   return asked->numOfPasses = std::getenv("MOCK_PASSES") ? 2 : 1, CUPTI_SUCCESS;
@@ -168,7 +178,9 @@ CUptiResult cuptiProfilerHostEvaluateToGpuValues(CUpti_Profiler_Host_EvaluateToG
 
 CUptiResult cuptiRangeProfilerEnable(CUpti_RangeProfiler_Enable_Params*) { return CUPTI_SUCCESS; }
 CUptiResult cuptiRangeProfilerDisable(CUpti_RangeProfiler_Disable_Params*) { return CUPTI_SUCCESS; }
-CUptiResult cuptiRangeProfilerGetCounterDataSize(CUpti_RangeProfiler_GetCounterDataSize_Params*) { return CUPTI_SUCCESS; }
+CUptiResult cuptiRangeProfilerGetCounterDataSize(CUpti_RangeProfiler_GetCounterDataSize_Params*) {
+  return CUPTI_SUCCESS;
+}
 CUptiResult cuptiRangeProfilerCounterDataImageInitialize(CUpti_RangeProfiler_CounterDataImage_Initialize_Params*) {
   return range_fmas = 0, CUPTI_SUCCESS;
 }
@@ -176,5 +188,7 @@ CUptiResult cuptiRangeProfilerSetConfig(CUpti_RangeProfiler_SetConfig_Params*) {
 CUptiResult cuptiRangeProfilerStart(CUpti_RangeProfiler_Start_Params*) { return step(configured, started); }
 CUptiResult cuptiRangeProfilerPushRange(CUpti_RangeProfiler_PushRange_Params*) { return step(started, in_range); }
 CUptiResult cuptiRangeProfilerPopRange(CUpti_RangeProfiler_PopRange_Params*) { return step(in_range, popped); }
-CUptiResult cuptiRangeProfilerStop(CUpti_RangeProfiler_Stop_Params* stop) { return stop->isAllPassSubmitted = 1, step(popped, stopped); }
+CUptiResult cuptiRangeProfilerStop(CUpti_RangeProfiler_Stop_Params* stop) {
+  return stop->isAllPassSubmitted = 1, step(popped, stopped);
+}
 CUptiResult cuptiRangeProfilerDecodeData(CUpti_RangeProfiler_DecodeData_Params*) { return step(stopped, idle); }

@@ -15,7 +15,8 @@ int main() {
   constexpr int n = 100'000'000, order = 1024;
   std::vector<float> x(n, 1), y(n, 2);
   float *device_x, *device_y;
-  CHECK(cudaMalloc(&device_x, n * sizeof(float)) == cudaSuccess && cudaMalloc(&device_y, n * sizeof(float)) == cudaSuccess);
+  CHECK(cudaMalloc(&device_x, n * sizeof(float)) == cudaSuccess &&
+        cudaMalloc(&device_y, n * sizeof(float)) == cudaSuccess);
   nvtxRangePushA("upload");
   CHECK(cudaMemcpy(device_x, x.data(), n * sizeof(float), cudaMemcpyHostToDevice) == cudaSuccess);
   CHECK(cudaMemcpy(device_y, y.data(), n * sizeof(float), cudaMemcpyHostToDevice) == cudaSuccess);
@@ -35,9 +36,11 @@ int main() {
   cublasHandle_t handle;
   double* matrices;
   const double one = 1;
-  CHECK(cublasCreate(&handle) == CUBLAS_STATUS_SUCCESS && cudaMalloc(&matrices, 3 * order * order * sizeof(double)) == cudaSuccess);
-  CHECK(cublasDgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, order, order / 2, order / 4, &one, matrices, order, matrices + order * order, order,
-                    &one, matrices + 2 * order * order, order) == CUBLAS_STATUS_SUCCESS);
+  CHECK(cublasCreate(&handle) == CUBLAS_STATUS_SUCCESS &&
+        cudaMalloc(&matrices, 3 * order * order * sizeof(double)) == cudaSuccess);
+  CHECK(cublasDgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, order, order / 2, order / 4, &one, matrices, order,
+                    matrices + order * order, order, &one, matrices + 2 * order * order,
+                    order) == CUBLAS_STATUS_SUCCESS);
   CHECK(cudaDeviceSynchronize() == cudaSuccess);
   return 0;
 }

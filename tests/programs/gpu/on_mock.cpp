@@ -42,7 +42,8 @@ void mark_regions() {
 void measure() {
   const perfint::Measurement measured = perfint::measure("gpu:FLOPS_SP,gpu:FLOPS_DP", launch_saxpy);
   for (const char* precision : {"SP", "DP"}) {
-    const double* flops = measured.find(std::string("gpu:FLOPS_") + precision, std::string("GPU ") + precision + " [flop]");
+    const double* flops =
+        measured.find(std::string("gpu:FLOPS_") + precision, std::string("GPU ") + precision + " [flop]");
     printf("%.0f\n", flops ? *flops : -1);
   }
   fputs(perfint::measure("gpu:MEM", [] {}).table(), stdout);

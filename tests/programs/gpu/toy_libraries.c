@@ -11,7 +11,8 @@ int cublasDgemm_v2(void* handle, int transa, int transb, int m, int n, int k, co
   return 0;
 }
 
-int cublasSaxpy_v2_64(void* handle, int64_t n, const float* alpha, const float* x, int64_t incx, float* y, int64_t incy) {
+int cublasSaxpy_v2_64(void* handle, int64_t n, const float* alpha, const float* x, int64_t incx, float* y,
+                      int64_t incy) {
   return incy == 1 ? 0 : 1;
 }
 
@@ -31,7 +32,8 @@ int likwid_gpuMarkerStartRegion(const char* tag) { return refused; }
 int likwid_gpuMarkerStopRegion(const char* tag) { return refused; }
 int nvmon_markerStartRegion(const char* tag) { return refused; }
 int nvmon_markerStopRegion(const char* tag) { return refused; }
-void nvmon_markerGetRegion(const char* tag, int* devices, int* event_count, double** events, double* time, int* calls) {}
+void nvmon_markerGetRegion(const char* tag, int* devices, int* event_count, double** events, double* time, int* calls) {
+}
 void likwid_nvmarkerstartregion_(const char* tag, int length) {}
 void likwid_nvmarkerstopregion_(const char* tag, int length) {}
 int likwid_markerStartRegion(const char* tag) { return refused; }

@@ -10,7 +10,8 @@ extern "C" {
 
 int cublasDgemm_v2(void* handle, int transa, int transb, int m, int n, int k, const double* alpha, const double* a,
                    int lda, const double* b, int ldb, const double* beta, double* c, int ldc);
-int cublasSaxpy_v2_64(void* handle, int64_t n, const float* alpha, const float* x, int64_t incx, float* y, int64_t incy);
+int cublasSaxpy_v2_64(void* handle, int64_t n, const float* alpha, const float* x, int64_t incx, float* y,
+                      int64_t incy);
 int cublasZgemmStridedBatched(void* handle, int transa, int transb, int m, int n, int k, const void* alpha,
                               const void* a, int lda, long long stride_a, const void* b, int ldb, long long stride_b,
                               const void* beta, void* c, int ldc, long long stride_c, int batch);

@@ -23,14 +23,16 @@ TEST(GpuCauses, TheLatestHundredThousandAreKeptWhateverTheStrideAndAcrossTheWrap
     };
     for (std::uint32_t launch = 0; launch < launches; ++launch) cache->put(id_of(launch), cause_of(launch));
     int right = 0;
-    for (std::uint32_t launch = launches - 100'000; launch < launches; ++launch) right += cache->find(id_of(launch)) == cause_of(launch);
+    for (std::uint32_t launch = launches - 100'000; launch < launches; ++launch)
+      right += cache->find(id_of(launch)) == cause_of(launch);
     EXPECT_EQ(right, 100'000) << stride;
     EXPECT_FALSE(cache->find(id_of(launches)));
   }
 }
 
 TEST(GpuNames, LikwidsSpellingBecomesCuptis) {
-  EXPECT_EQ(groups::cupti_metric_name("SMSP_SASS_THREAD_INST_EXECUTED_OP_FADD_PRED_ON_SUM"), "smsp__sass_thread_inst_executed_op_fadd_pred_on.sum");
+  EXPECT_EQ(groups::cupti_metric_name("SMSP_SASS_THREAD_INST_EXECUTED_OP_FADD_PRED_ON_SUM"),
+            "smsp__sass_thread_inst_executed_op_fadd_pred_on.sum");
   EXPECT_EQ(groups::cupti_metric_name("dram__bytes_read.sum"), "dram__bytes_read.sum");
   EXPECT_FALSE(groups::cupti_metric_name("DRAM_CHANNEL_0"));
   EXPECT_FALSE(groups::cupti_metric_name("cuda:::dram__bytes_read.sum"));
@@ -38,9 +40,11 @@ TEST(GpuNames, LikwidsSpellingBecomesCuptis) {
 
 TEST(GpuGroups, EachTakesOnePassByTheRealCupti) {
 #ifdef HAS_CUPTI
-  const auto problem_of = [](const char* chip, const std::vector<std::string>& groups, std::vector<std::string> events = {}) {
+  const auto problem_of = [](const char* chip, const std::vector<std::string>& groups,
+                             std::vector<std::string> events = {}) {
     for (const std::string& group : groups) {
-      for (const auto& line : groups::read_group(testing::source("share/groups/gpu/" + group + ".txt")).events) events.push_back(line.event);
+      for (const auto& line : groups::read_group(testing::source("share/groups/gpu/" + group + ".txt")).events)
+        events.push_back(line.event);
     }
     std::vector<const char*> names(events.size());
     std::ranges::transform(events, names.begin(), &std::string::c_str);

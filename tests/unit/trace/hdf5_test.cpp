@@ -64,7 +64,7 @@ TEST(TraceFiles, WithEveryTableAtItsCapATraceIsUnder4MB) {
   for (Text& word : words) word = trace.add_text("some/name_" + std::to_string(random()));
   for (const TableSchema& schema : table_schemas()) {
     const bool is_opt_in = std::string_view(schema.name).starts_with("timed_");
- const auto bytes = schema.resize(trace, is_opt_in ? 0 : schema.capacity);
+    const auto bytes = schema.resize(trace, is_opt_in ? 0 : schema.capacity);
     for (const Column& column : schema.columns) {
       // Times have 32 random bits, counts and addresses 24, and indices 12. Real columns are far more regular.
       const int bits = std::string_view(column.name).ends_with("_ns") ? 32 : column.bytes == 8 ? 24 : 12;

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "collect/modules/counters/measured_gpu.hpp"
 #include "collect/modules/counters/measured_threads.hpp"
 #include "collect/modules/counters/measurement.hpp"
-#include "collect/modules/counters/measured_gpu.hpp"
 #include "common/user_error.hpp"
 
 namespace perfint::collect {

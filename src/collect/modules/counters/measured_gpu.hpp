@@ -37,14 +37,16 @@ class MeasuredGpu {
   /// Fills in the GPU's among a thread's counts. They all go to the calling thread.
   std::vector<groups::Value> added_to(std::vector<groups::Value> counts, bool is_caller) const {
     for (std::size_t index = 0; index < counters_.size(); ++index) {
-      counts[counters_[index]] = is_caller ? value(index) : groups::not_measured("the GPU's counts are all under thread 0");
+      counts[counters_[index]] =
+          is_caller ? value(index) : groups::not_measured("the GPU's counts are all under thread 0");
     }
     return counts;
   }
 
  private:
   groups::Value value(std::size_t index) const {
-    if (counts_.problem != trace::CounterProblem::none) return groups::unavailable(groups::explain(counts_.problem, false));
+    if (counts_.problem != trace::CounterProblem::none)
+      return groups::unavailable(groups::explain(counts_.problem, false));
     if (counts_.has_launched) return {values_[index]};
     return groups::not_measured(groups::explain(trace::CounterProblem::gpu_no_kernel, false));
   }

@@ -45,7 +45,9 @@ class CauseCache {
 
   /// Ids rise in strides, since every call of CUDA's takes one.
   static std::size_t set_of(std::uint32_t id) noexcept { return id * 0x9e3779b9U >> (32 - set_bits); }
-  static bool holds(std::uint64_t held, std::uint32_t id) noexcept { return held >> 32 == id && (held & used_bit) != 0; }
+  static bool holds(std::uint64_t held, std::uint32_t id) noexcept {
+    return held >> 32 == id && (held & used_bit) != 0;
+  }
   /// Ids wrap round, and another thread's may be a little ahead.
   static std::int64_t age(std::uint64_t held, std::uint32_t id) noexcept {
     return (held & used_bit) == 0 ? INT64_MAX : static_cast<std::int32_t>(id - static_cast<std::uint32_t>(held >> 32));

@@ -49,7 +49,8 @@ void on_cuda_call(CudaCall call, const CUpti_CallbackData& data) {
 void CUPTIAPI on_callback(void* /*user*/, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
   if (domain == CUPTI_CB_DOMAIN_RESOURCE) return leave_context(static_cast<const CUpti_ResourceData*>(data)->context);
   const CudaCalls& calls = domain == CUPTI_CB_DOMAIN_DRIVER_API ? driver_calls : runtime_calls;
-  if (id < calls.size() && calls[id] != CudaCall::other) on_cuda_call(calls[id], *static_cast<const CUpti_CallbackData*>(data));
+  if (id < calls.size() && calls[id] != CudaCall::other)
+    on_cuda_call(calls[id], *static_cast<const CUpti_CallbackData*>(data));
 }
 
 /// A record bears the correlation id of the runtime's call or of the driver's, so both are watched.
@@ -84,7 +85,8 @@ trace::GpuState start_tracing(const GpuHost* preload, const char** detail) {
   }
   if (result != CUPTI_SUCCESS) {
     cuptiGetResultString(result, detail);
-    return result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED ? trace::GpuState::other_tool : trace::GpuState::failed;
+    return result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED ? trace::GpuState::other_tool
+                                                                    : trace::GpuState::failed;
   }
   enable_callbacks();
   traced_process = getpid();

@@ -70,7 +70,6 @@ struct GpuModule {
 
 /// What the preload offers to lib/perfint/injection.so and measure.so, as perfint_functions::gpu.
 struct GpuEntries {
-
   void (*cuda_starts)();
   int (*nvtx_starts)(const void* (*export_table)(std::uint32_t id));
   /// From the first to the second, the kernels of all threads count these metrics. False if others are being measured.

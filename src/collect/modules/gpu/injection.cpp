@@ -7,7 +7,6 @@
 namespace {
 
 const perfint::collect::GpuEntries* entries_of_preload() {
-  
   return static_cast<const perfint::collect::GpuEntries*>(perfint_functions_()->gpu);
 }
 

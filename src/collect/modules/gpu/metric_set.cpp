@@ -35,7 +35,8 @@ MetricSet::MetricSet(const char* chip, std::span<const char* const> names, const
                                                   .pHostObject = object_.get(),
                                                   .ppMetricNames = const_cast<const char**>(names.data()),
                                                   .numMetrics = names.size()};
-  if (cuptiProfilerHostConfigAddMetrics(&add) != CUPTI_SUCCESS) throw CountingFailed{trace::CounterProblem::gpu_unknown_metric};
+  if (cuptiProfilerHostConfigAddMetrics(&add) != CUPTI_SUCCESS)
+    throw CountingFailed{trace::CounterProblem::gpu_unknown_metric};
 
   CUpti_Profiler_Host_GetConfigImageSize_Params size{
       .structSize = CUpti_Profiler_Host_GetConfigImageSize_Params_STRUCT_SIZE, .pHostObject = object_.get()};
@@ -54,7 +55,8 @@ MetricSet::MetricSet(const char* chip, std::span<const char* const> names, const
   if (passes.numOfPasses > 1) throw CountingFailed{trace::CounterProblem::gpu_several_passes};
 }
 
-std::vector<double> MetricSet::evaluate(std::span<const char* const> names, std::span<const std::uint8_t> counted) const {
+std::vector<double> MetricSet::evaluate(std::span<const char* const> names,
+                                        std::span<const std::uint8_t> counted) const {
   std::vector<double> values(names.size());
   CUpti_Profiler_Host_EvaluateToGpuValues_Params evaluation{
       .structSize = CUpti_Profiler_Host_EvaluateToGpuValues_Params_STRUCT_SIZE,

@@ -22,7 +22,8 @@ MetricSet metric_set_for(CUcontext context, std::span<const char* const> names) 
   require(cuptiProfilerInitialize(&start));
   std::uint32_t device = 0;
   require(cuptiGetDeviceId(context, &device));
-  CUpti_Device_GetChipName_Params chip{.structSize = CUpti_Device_GetChipName_Params_STRUCT_SIZE, .deviceIndex = device};
+  CUpti_Device_GetChipName_Params chip{.structSize = CUpti_Device_GetChipName_Params_STRUCT_SIZE,
+                                       .deviceIndex = device};
   require(cuptiDeviceGetChipName(&chip));
 
   CUpti_Profiler_GetCounterAvailability_Params free_counters{
@@ -45,16 +46,20 @@ struct DisableProfiler {
 class RangeSession {
  public:
   RangeSession(CUcontext context, const GpuMetrics& metrics)
-      : serial_(metrics.serial), names_(metrics.names, metrics.names + metrics.size), set_(metric_set_for(context, names_)) {
-    CUpti_RangeProfiler_Enable_Params enable{.structSize = CUpti_RangeProfiler_Enable_Params_STRUCT_SIZE, .ctx = context};
+      : serial_(metrics.serial),
+        names_(metrics.names, metrics.names + metrics.size),
+        set_(metric_set_for(context, names_)) {
+    CUpti_RangeProfiler_Enable_Params enable{.structSize = CUpti_RangeProfiler_Enable_Params_STRUCT_SIZE,
+                                             .ctx = context};
     require(cuptiRangeProfilerEnable(&enable));
     profiler_.reset(enable.pRangeProfilerObject);
-    CUpti_RangeProfiler_GetCounterDataSize_Params size{.structSize = CUpti_RangeProfiler_GetCounterDataSize_Params_STRUCT_SIZE,
-                                                       .pRangeProfilerObject = profiler_.get(),
-                                                       .pMetricNames = names_.data(),
-                                                       .numMetrics = names_.size(),
-                                                       .maxNumOfRanges = 1,
-                                                       .maxNumRangeTreeNodes = 1};
+    CUpti_RangeProfiler_GetCounterDataSize_Params size{
+        .structSize = CUpti_RangeProfiler_GetCounterDataSize_Params_STRUCT_SIZE,
+        .pRangeProfilerObject = profiler_.get(),
+        .pMetricNames = names_.data(),
+        .numMetrics = names_.size(),
+        .maxNumOfRanges = 1,
+        .maxNumRangeTreeNodes = 1};
     require(cuptiRangeProfilerGetCounterDataSize(&size));
     counted_.resize(size.counterDataSize);
   }
@@ -84,7 +89,8 @@ class RangeSession {
     require(cuptiRangeProfilerSetConfig(&configure));
     CUpti_RangeProfiler_Start_Params start{CUpti_RangeProfiler_Start_Params_STRUCT_SIZE, nullptr, profiler_.get()};
     require(cuptiRangeProfilerStart(&start));
-    CUpti_RangeProfiler_PushRange_Params push{CUpti_RangeProfiler_PushRange_Params_STRUCT_SIZE, nullptr, profiler_.get(), "perfint"};
+    CUpti_RangeProfiler_PushRange_Params push{CUpti_RangeProfiler_PushRange_Params_STRUCT_SIZE, nullptr,
+                                              profiler_.get(), "perfint"};
     require(cuptiRangeProfilerPushRange(&push));
     owner_ = owner;
   }
@@ -96,10 +102,12 @@ class RangeSession {
     CUpti_RangeProfiler_Stop_Params stop{CUpti_RangeProfiler_Stop_Params_STRUCT_SIZE, nullptr, profiler_.get()};
     require(cuptiRangeProfilerStop(&stop));
     if (stop.isAllPassSubmitted == 0) throw CountingFailed{trace::CounterProblem::gpu_several_passes};
-    CUpti_RangeProfiler_DecodeData_Params decode{CUpti_RangeProfiler_DecodeData_Params_STRUCT_SIZE, nullptr, profiler_.get()};
+    CUpti_RangeProfiler_DecodeData_Params decode{CUpti_RangeProfiler_DecodeData_Params_STRUCT_SIZE, nullptr,
+                                                 profiler_.get()};
     require(cuptiRangeProfilerDecodeData(&decode));
     std::vector<double> values = set_.evaluate(names_, counted_);
-    const bool are_counts = std::ranges::all_of(values, [](double value) { return std::isfinite(value) && value >= 0; });
+    const bool are_counts =
+        std::ranges::all_of(values, [](double value) { return std::isfinite(value) && value >= 0; });
     if (decode.numOfRangeDropped > 0 || !are_counts) throw CountingFailed{trace::CounterProblem::gpu_unsupported};
     return values;
   }
@@ -168,7 +176,7 @@ void with_range_counters(Action action) noexcept {
   if (std::exchange(is_inside, true)) return;
   try {
     const std::lock_guard lock(range_counters().mutex);
- action(range_counters());
+    action(range_counters());
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): out of memory, which the program will meet too
   }
   is_inside = false;
