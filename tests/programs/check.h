@@ -28,6 +28,16 @@ static inline double clock_seconds(clockid_t clock) {
 static inline double wall_seconds(void) { return clock_seconds(CLOCK_MONOTONIC); }
 static inline double cpu_seconds(void) { return clock_seconds(CLOCK_THREAD_CPUTIME_ID); }
 
+// For the waits that take a time of day.
+static inline struct timespec deadline_in(long nanoseconds) {
+  struct timespec deadline;
+  clock_gettime(CLOCK_REALTIME, &deadline);
+  deadline.tv_nsec += nanoseconds;
+  deadline.tv_sec += deadline.tv_nsec / 1000000000;
+  deadline.tv_nsec %= 1000000000;
+  return deadline;
+}
+
 // Both are inlined, so that the time lands in the calling function.
 static inline __attribute__((always_inline)) void spin(long rounds) {
   for (long round = 0; round < rounds; round++) __asm__ volatile("");

@@ -17,6 +17,7 @@ static inline int can_count_page_faults(void) {
 static inline __attribute__((always_inline)) void touch_pages(long pages) {
   const long page = sysconf(_SC_PAGESIZE);
   const size_t bytes = (size_t)(pages * page);
+  // NOLINTNEXTLINE(modernize-use-nullptr): C includes this too
   char* memory = (char*)mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   CHECK(memory != MAP_FAILED);
   madvise(memory, bytes, MADV_NOHUGEPAGE);

@@ -91,9 +91,9 @@ TEST(Analyzer, NeedsNoMpiPapiOrUnwinder) {
 TEST(Layers, IncludeOnlyWhatLiesBeneathThem) {
   const std::map<std::string, Names> may_use{{"arch", {}},
                                              {"common", {}},
-                                             {"kernels", {}},
+                                             {"kernels", {"trace"}},
                                              {"trace", {"common"}},
-                                             {"groups", {"common"}},
+                                             {"groups", {"arch", "common", "trace"}},
                                              {"collect", {"arch", "common", "groups", "kernels", "trace"}},
                                              {"interpose", {"arch", "collect", "common", "kernels", "trace"}},
                                              {"analyze", {"common", "groups", "kernels", "trace"}}};

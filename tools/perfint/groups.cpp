@@ -98,7 +98,7 @@ analyze::Table events_table(const groups::Plan& plan, Reasons& reasons) {
     std::string encoding;
     for (const std::string& word : groups::split(event.formula, "+-*/()")) {
       if (!word.starts_with('c')) continue;
-      const collect::Encoding& counter = plan.counters.at(std::stoul(word.substr(1))).encoding;
+      const groups::Encoding& counter = plan.counters.at(std::stoul(word.substr(1))).encoding;
       if (counter.is_by_name()) continue;
       encoding += fmt::format("{}{}:{:#x}", encoding.empty() ? "" : " ", counter.type, counter.config);
     }

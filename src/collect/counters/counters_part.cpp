@@ -74,7 +74,7 @@ void harvest_counters(ThreadState& thread) {
     reader.read();
     // Samples put counts on the timeline. This is for those that no sample will bring.
     if (!thread.sampler || counters->has_ended) {
-      std::array<std::uint64_t, moments_before_counts + most_counters> values{};
+      std::array<std::uint64_t, moments_before_counts + groups::most_counters> values{};
       add_counts_to_timeline({values.data(), reader.take_unsampled(values)});
     }
   }
@@ -143,9 +143,9 @@ void read_counters_at_marker(ThreadState& thread) noexcept {
   if (markers_proved_frequent || !can_count_anything()) counts_at_markers = false;
 }
 
-std::span<const Reading> latest_readings(const ThreadState& thread) noexcept {
+std::span<const groups::Reading> latest_readings(const ThreadState& thread) noexcept {
   const auto* counters = thread.existing<ThreadCounters>(PartId::counters);
-  return counters ? std::span(counters->latest.data(), counter_plan.size) : std::span<const Reading>();
+  return counters ? std::span(counters->latest.data(), counter_plan.size) : std::span<const groups::Reading>();
 }
 
 bool is_counting(const ThreadState& thread, std::size_t counter) noexcept {

@@ -26,8 +26,8 @@ struct GroupTotals {
   std::uint64_t calls;
   std::uint64_t elapsed_ticks;
   std::uint64_t start_ticks;  ///< 0 unless it runs
-  std::array<Reading, most_group_events> at_start;
-  std::array<Reading, most_group_events> sums;
+  std::array<groups::Reading, most_group_events> at_start;
+  std::array<groups::Reading, most_group_events> sums;
 
   static constexpr auto columns() {
     using Row = GroupTotals;
@@ -91,7 +91,7 @@ GroupTotals* totals_of(RegionId region, std::size_t group, bool adds) noexcept {
 /// Calls `visit(position, reading)` with the thread's latest reading of each of the group's counters.
 template <class Visit>
 void for_each_group_reading(std::size_t group, Visit visit) noexcept {
-  const std::span<const Reading> readings = latest_readings(*current_thread);
+  const std::span<const groups::Reading> readings = latest_readings(*current_thread);
   for_each_group_counter(group, [&](std::size_t position, std::size_t counter) {
     if (counter < readings.size()) visit(position, readings[counter]);
   });
@@ -115,7 +115,8 @@ void start_in_group(std::string_view name, trace::Marker marker) noexcept {
   GroupTotals* const totals = totals_of(region_named(name, marker), group, true);
   restart_region(name, marker);
   if (!totals || is_paused()) return;
-  for_each_group_reading(group, [&](std::size_t position, const Reading& now) { totals->at_start[position] = now; });
+  for_each_group_reading(group,
+                         [&](std::size_t position, const groups::Reading& now) { totals->at_start[position] = now; });
   totals->start_ticks = ticks();
 }
 
@@ -129,8 +130,8 @@ bool stop_in_group(std::string_view name) noexcept {
     if (!totals || totals->start_ticks == 0) continue;
     ++totals->calls;
     totals->elapsed_ticks += end_ticks - std::exchange(totals->start_ticks, 0);
-    for_each_group_reading(group, [&](std::size_t position, const Reading& now) {
-      add_reading(totals->sums[position], now - totals->at_start[position]);
+    for_each_group_reading(group, [&](std::size_t position, const groups::Reading& now) {
+      groups::add_reading(totals->sums[position], now - totals->at_start[position]);
     });
   }
   return was_open;
@@ -150,7 +151,7 @@ RegionTotals totals_in_group(std::string_view name, std::span<double> events) no
   const GroupTotals* const totals = keeps_group_totals() ? totals_of(known_region(name), group, true) : nullptr;
   if (!totals) return completed_totals(name);
   for_each_group_counter(group, [&](std::size_t position, std::size_t counter) {
-    const Reading& sum = totals->sums[position];
+    const groups::Reading& sum = totals->sums[position];
     if (position >= events.size() || !is_counting(*current_thread, counter)) return;
     if (totals->calls == 0) events[position] = 0;
     if (sum.running_ns == 0) return;

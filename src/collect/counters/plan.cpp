@@ -19,8 +19,8 @@ constinit CounterPlan counter_plan;
 
 namespace {
 
-void plan_counter(const char* name, const Encoding& encoding) {
-  const char* backend = encoding.type == Encoding::through_papi ? "PAPI"
+void plan_counter(const char* name, const groups::Encoding& encoding) {
+  const char* backend = encoding.type == groups::Encoding::through_papi ? "PAPI"
                         : encoding.is_by_name()                 ? "CUPTI"
                                                                 : "perf_event";
   if (table<trace::Counter>.append(

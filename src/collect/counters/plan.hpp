@@ -3,7 +3,7 @@
 #include <array>
 #include <atomic>
 
-#include "collect/counters/kernel_counters.hpp"
+#include "groups/kernel_counters.hpp"
 
 namespace perfint::collect {
 
@@ -11,9 +11,9 @@ namespace perfint::collect {
 struct CounterPlan {
   std::size_t size = 0;
   bool is_default = false;
-  std::array<Encoding, most_counters> encodings{};
+  std::array<groups::Encoding, groups::most_counters> encodings{};
   /// Those that hold for every thread, so that no other tries again.
-  std::array<std::atomic<trace::CounterProblem>, most_counters> problems{};
+  std::array<std::atomic<trace::CounterProblem>, groups::most_counters> problems{};
 };
 
 extern constinit CounterPlan counter_plan;

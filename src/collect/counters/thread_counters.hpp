@@ -3,7 +3,7 @@
 #include <array>
 #include <atomic>
 
-#include "collect/counters/kernel_counters.hpp"
+#include "groups/kernel_counters.hpp"
 #include "collect/tally.hpp"
 #include "collect/thread_state.hpp"
 
@@ -23,11 +23,11 @@ struct ThreadCounters {
   std::uint64_t marker_readings;
   std::uint64_t sampled_ticks;
   std::uint64_t paused_ns_at_sample;
-  KernelCounters kernel;
-  std::array<Reading, most_counters> latest;
-  std::array<Reading, most_counters> harvested;
-  std::array<std::uint64_t, most_counters> sampled;  ///< the part of `latest` that has been handed on
-  Tally<Key, Reading, 128> by_context;
+  groups::KernelCounters kernel;
+  std::array<groups::Reading, groups::most_counters> latest;
+  std::array<groups::Reading, groups::most_counters> harvested;
+  std::array<std::uint64_t, groups::most_counters> sampled;  ///< the part of `latest` that has been handed on
+  Tally<Key, groups::Reading, 128> by_context;
 };
 static_assert(sizeof(ThreadCounters) <= 18 << 10);
 
@@ -54,7 +54,7 @@ class CounterReader {
  private:
   void read_from_flusher() const noexcept;
   void read_from_gpu() const noexcept;
-  void take_reading(std::size_t counter, const Reading& reading) const noexcept;
+  void take_reading(std::size_t counter, const groups::Reading& reading) const noexcept;
 
   const KeepErrno keep_errno_;
   ThreadState& thread_;

@@ -10,14 +10,14 @@ namespace {
 
 struct GenericEvent {
   const char* name;
-  collect::Encoding encoding;
+  Encoding encoding;
   const char* preset = "";  ///< that it stands in for, where PAPI has none for the processor
 };
 
-constexpr collect::Encoding hardware_event(std::uint64_t config) {
+constexpr Encoding hardware_event(std::uint64_t config) {
   return {.type = PERF_TYPE_HARDWARE, .config = config};
 }
-constexpr collect::Encoding software_event(std::uint64_t config) {
+constexpr Encoding software_event(std::uint64_t config) {
   return {.type = PERF_TYPE_SOFTWARE, .config = config};
 }
 
@@ -48,7 +48,7 @@ std::optional<EventRecipe> kernel_recipe(const std::string& name) {
     if (bare == upper_case(event.name)) return EventRecipe{{{event.name, event.encoding}}};
   }
   if (!bare.starts_with('R')) return std::nullopt;
-  collect::Encoding raw{.type = PERF_TYPE_RAW};
+  Encoding raw{.type = PERF_TYPE_RAW};
   const auto [end, error] = std::from_chars(bare.data() + 1, bare.data() + bare.size(), raw.config, 16);
   if (error != std::errc() || end != bare.data() + bare.size()) return std::nullopt;
   return EventRecipe{{{name, raw}}};
@@ -57,7 +57,7 @@ std::optional<EventRecipe> kernel_recipe(const std::string& name) {
 std::optional<EventRecipe> any_recipe(const std::string& name) {
   if (auto recipe = kernel_recipe(name)) return recipe;
   if (const auto metric = cupti_metric_name(name))
-    return EventRecipe{{{*metric, {.type = collect::Encoding::through_cupti}}}};
+    return EventRecipe{{{*metric, {.type = Encoding::through_cupti}}}};
   auto recipe = recipe_from_papi(name);
   for (const GenericEvent& event : generic_events) {
     if (upper_case(name) == event.preset && (!recipe || !recipe->reason.empty())) return kernel_recipe(event.name);
@@ -66,7 +66,7 @@ std::optional<EventRecipe> any_recipe(const std::string& name) {
 }
 
 /// Counted in user mode alone, these would read a false zero.
-bool happens_in_kernel(const collect::Encoding& encoding) {
+bool happens_in_kernel(const Encoding& encoding) {
   return encoding.type == PERF_TYPE_SOFTWARE &&
          (encoding.config == PERF_COUNT_SW_CONTEXT_SWITCHES || encoding.config == PERF_COUNT_SW_CPU_MIGRATIONS);
 }

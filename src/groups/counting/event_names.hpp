@@ -5,14 +5,14 @@
 #include <string_view>
 #include <vector>
 
-#include "collect/counters/kernel_counters.hpp"
+#include "groups/kernel_counters.hpp"
 
 /// From the name of an event to what the kernel must count for it.
 namespace perfint::groups {
 
 struct NativeCounter {
   std::string name;
-  collect::Encoding encoding;
+  Encoding encoding;
 };
 
 struct EventRecipe {

@@ -21,7 +21,7 @@ constexpr std::uint32_t software_set = 0;
 constexpr std::uint32_t fixed_set = 1;
 constexpr std::size_t counters_per_set = 4;
 
-bool is_fixed_event(const collect::Encoding& encoding) {
+bool is_fixed_event(const Encoding& encoding) {
   return encoding.type == PERF_TYPE_HARDWARE &&
          (encoding.config == PERF_COUNT_HW_CPU_CYCLES || encoding.config == PERF_COUNT_HW_INSTRUCTIONS ||
           encoding.config == PERF_COUNT_HW_REF_CPU_CYCLES);
@@ -130,7 +130,7 @@ class Planner {
     fmt::dynamic_format_arg_store<fmt::format_context> variables;
     for (const NativeCounter& counter : recipe->counters) {
       const std::size_t index = index_of(counter);
-      if (index == collect::most_counters) event.reason = fmt::format("a run counts at most {} events", index);
+      if (index == most_counters) event.reason = fmt::format("a run counts at most {} events", index);
       variables.push_back(fmt::format("c{}", index));
     }
     if (event.reason.empty()) event.formula = fmt::vformat(recipe->formula, variables);
@@ -145,13 +145,13 @@ class Planner {
       const bool is_by_name = wanted.encoding.is_by_name();
       if (wanted.encoding == known.encoding && (!is_by_name || wanted.name == known.name)) return index;
     }
-    if (plan_.counters.size() == collect::most_counters) return collect::most_counters;
+    if (plan_.counters.size() == most_counters) return most_counters;
     wanted.encoding.set = set_for(wanted.encoding);
     plan_.counters.push_back(std::move(wanted));
     return plan_.counters.size() - 1;
   }
 
-  std::uint32_t set_for(const collect::Encoding& encoding) {
+  std::uint32_t set_for(const Encoding& encoding) {
     if (!encoding.is_hardware()) return software_set;
     if (is_fixed_event(encoding)) return fixed_set;
     if (in_set_ == counters_per_set) start_set();

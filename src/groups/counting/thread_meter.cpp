@@ -5,7 +5,7 @@ namespace perfint::groups {
 ThreadMeter::ThreadMeter(const Plan& plan, pid_t tid)
     : plan_(plan), at_start_(plan.counters.size()), at_stop_(plan.counters.size()) {
   for (std::size_t index = 0; index < plan.counters.size(); ++index) {
-    const collect::Encoding& encoding = plan.counters[index].encoding;
+    const Encoding& encoding = plan.counters[index].encoding;
     if (!encoding.is_by_name()) kernel_.open(index, encoding, tid);
   }
   kernel_.start();
@@ -19,17 +19,17 @@ ThreadMeter::~ThreadMeter() { kernel_.close_all(); }
 void ThreadMeter::start() { read_into(at_start_); }
 void ThreadMeter::stop() { read_into(at_stop_); }
 
-void ThreadMeter::read_into(std::vector<collect::Reading>& readings) {
-  kernel_.read([&](std::size_t index, const collect::Reading& reading) { readings[index] = reading; },
+void ThreadMeter::read_into(std::vector<Reading>& readings) {
+  kernel_.read([&](std::size_t index, const Reading& reading) { readings[index] = reading; },
                [&](std::size_t index) { kernel_.close(index, trace::CounterProblem::closed); });
 }
 
 std::vector<Value> ThreadMeter::counts() const {
   std::vector<Value> values;
   for (std::size_t index = 0; index < plan_.counters.size(); ++index) {
-    const collect::Encoding& encoding = plan_.counters[index].encoding;
-    const collect::Reading counted = at_stop_[index] - at_start_[index];
-    if (encoding.type == collect::Encoding::through_papi) {
+    const Encoding& encoding = plan_.counters[index].encoding;
+    const Reading counted = at_stop_[index] - at_start_[index];
+    if (encoding.type == Encoding::through_papi) {
       values.push_back(unavailable("PAPI's other components are counted only through PERFINT_COUNTERS"));
     } else if (encoding.is_by_name()) {
       values.push_back(unavailable("it is counted on an NVIDIA GPU, so only a run of a CUDA program can tell"));

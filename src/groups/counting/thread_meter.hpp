@@ -33,11 +33,11 @@ class ThreadMeter {
   Results results(std::optional<double> time_s) const;
 
  private:
-  void read_into(std::vector<collect::Reading>& readings);
+  void read_into(std::vector<Reading>& readings);
 
   const Plan& plan_;
-  collect::KernelCounters kernel_{};
-  std::vector<collect::Reading> at_start_, at_stop_;
+  KernelCounters kernel_{};
+  std::vector<Reading> at_start_, at_stop_;
 };
 
 }  // namespace perfint::groups

@@ -29,12 +29,12 @@ std::optional<EventRecipe> native_recipe(const std::string& name) {
     return EventRecipe{
         .reason = fmt::format("libpfm refused {}: {}; {}", name, pfm_strerror(error), where_events_are_listed())};
   }
-  const collect::Encoding encoding{.type = attributes.type,
-                                   .config = attributes.config,
-                                   .config1 = attributes.config1,
-                                   .config2 = attributes.config2,
-                                   .counts_user = attributes.exclude_user == 0,
-                                   .counts_kernel = attributes.exclude_kernel == 0};
+  const Encoding encoding{.type = attributes.type,
+                          .config = attributes.config,
+                          .config1 = attributes.config1,
+                          .config2 = attributes.config2,
+                          .counts_user = attributes.exclude_user == 0,
+                          .counts_kernel = attributes.exclude_kernel == 0};
   return EventRecipe{{{name, encoding}}};
 }
 
@@ -94,7 +94,7 @@ std::optional<EventRecipe> preset_recipe(const std::string& name) {
 }  // namespace
 
 std::optional<EventRecipe> recipe_from_papi(const std::string& name) {
-  if (name.find(":::") != std::string::npos) return EventRecipe{{{name, {.type = collect::Encoding::through_papi}}}};
+  if (name.find(":::") != std::string::npos) return EventRecipe{{{name, {.type = Encoding::through_papi}}}};
   return upper_case(name).starts_with("PAPI_") ? preset_recipe(upper_case(name)) : native_recipe(name);
 }
 

@@ -1,6 +1,6 @@
 // The functions behind perfint.h and its Fortran module.
 #define PERFINT_BUILDING_PRELOAD
-#include "../../../include/perfint.h"
+#include "perfint.h"
 #undef PERFINT_BUILDING_PRELOAD
 
 #include "collect/counters/measure.hpp"

@@ -66,7 +66,8 @@ TEST_P(Mpi, PureFortranListsItsOwnRoutinesAlone) {
 TEST_P(Mpi, AnotherPmpiToolSeesEveryCallInEitherOrder) {
   const std::string tool = path_of("pmpi_tool", ".so");
   const std::string perfint = built("lib/libperfint.so");
-  for (const std::string& preload : {tool + ":" + perfint, perfint + ":" + tool}) {
+  const Words both_orders{tool + ":" + perfint, perfint + ":" + tool};
+  for (const std::string& preload : both_orders) {
     outcome = job.profile(mpirun(GetParam(), 2) + Words{"env", "LD_PRELOAD=" + preload, path_of("counts")});
     EXPECT_EQ(outcome.out, "pmpi_tool: 5 sends\n") << outcome;
     const Json report = job.report({"mpi"});

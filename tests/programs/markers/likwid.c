@@ -61,7 +61,8 @@ static void check_answers(void) {
 
 int main(int count, char** words) {
 #ifdef THROUGH_DLOPEN
-  CHECK((library = dlopen(words[1], RTLD_LAZY | RTLD_LOCAL)));
+  library = dlopen(words[1], RTLD_LAZY | RTLD_LOCAL);
+  CHECK(library);
 #endif
   LIKWID(likwid_markerInit)();
   if (count > 2) {

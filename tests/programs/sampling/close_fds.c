@@ -33,7 +33,7 @@ int main(void) {
     struct stat st = {0};
     long offset = lseek(fd[i], 0, SEEK_CUR);
     fstat(fd[i], &st);
-    if (pread(fd[i], text, 10, 0) != 10 || strcmp(text, "0123456789") || offset || st.st_size != 10)
+    if (pread(fd[i], text, 10, 0) != 10 || strcmp(text, "0123456789") != 0 || offset || st.st_size != 10)
       damaged++, printf("[fd %d offset %ld size %ld] ", fd[i], offset, (long)st.st_size);
   }
   CHECK(!damaged);

@@ -24,7 +24,7 @@ int main(int argc, char** argv) {
   } modes[] = {{"kill", SIGKILL},     {"term", SIGTERM},  {"segv", SIGSEGV},
                {"overflow", SIGSEGV}, {"abort", SIGABRT}, {"_exit", 0}};
   int m = 0, status;
-  while (m < 6 && (argc < 2 || strcmp(argv[1], modes[m].name))) m++;
+  while (m < 6 && (argc < 2 || strcmp(argv[1], modes[m].name) != 0)) m++;
   CHECK(m < 6);
   if (argc > 2) {
     struct rlimit no_core = {0, 0}, stack = {1 << 20, 1 << 20};

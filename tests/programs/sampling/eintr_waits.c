@@ -32,8 +32,7 @@ int main(int argc, char** argv) {
       else if (k == 2)
         r = select(0, NULL, NULL, NULL, &tv);
       else if (k == 3) {
-        clock_gettime(CLOCK_REALTIME, &ts);
-        if ((ts.tv_nsec += 20000) >= 1000000000) ts.tv_nsec -= 1000000000, ts.tv_sec++;
+        ts = deadline_in(20000);
         r = sem_timedwait(&sem, &ts);
       } else
         r = epoll_wait(ep, &ev, 1, 1);

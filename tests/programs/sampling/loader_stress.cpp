@@ -41,7 +41,7 @@ static void do_phdr(unsigned) {
 static void do_malloc(unsigned i) {
   void* volatile block[16];
   for (unsigned k = 0; k < 16; k++) block[k] = malloc(2000 + (i * 7919 + k * 131) % 30000);
-  for (unsigned k = 0; k < 16; k++) free(block[k]);
+  for (void* each : block) free(each);
 }
 NOINLINE static int dive(int n) {
   std::string s(40, 'x');
@@ -52,7 +52,8 @@ static void do_throw(unsigned i) {
   try {
     dive(i % 8);
     CHECK(!"no throw");
-  } catch (const std::runtime_error&) {
+  } catch (const std::runtime_error& error) {
+    CHECK(error.what()[39] == 'x');
   }
 }
 // The child uses the loader. That is safe here: no thread of the parent does.
@@ -75,6 +76,7 @@ int main(int argc, char** argv) {
   void (*mix[])(unsigned) = {do_dlopen, do_phdr, do_malloc, do_throw};
   alarm(unsigned(seconds) + 5);
   std::vector<std::thread> threads;
+  threads.reserve(4);
   for (unsigned t = 0; t < 4; t++)
     threads.emplace_back([&, t] {
       for (unsigned i = t; wall_seconds() < end; i++) {

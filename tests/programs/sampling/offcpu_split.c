@@ -15,9 +15,7 @@ NOINLINE void nap(void) { CHECK(!usleep(30000)); }
 NOINLINE void await(void) {
   static pthread_mutex_t m = PTHREAD_MUTEX_INITIALIZER;
   static pthread_cond_t c = PTHREAD_COND_INITIALIZER;
-  struct timespec t;
-  clock_gettime(CLOCK_REALTIME, &t);
-  if ((t.tv_nsec += 20000000) >= 1000000000) t.tv_nsec -= 1000000000, t.tv_sec++;
+  const struct timespec t = deadline_in(20000000);
   pthread_mutex_lock(&m);
   while (pthread_cond_timedwait(&c, &m, &t) != ETIMEDOUT) {
   }

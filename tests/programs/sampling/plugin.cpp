@@ -24,8 +24,8 @@ extern "C" int plugin_throw() {
     Flag f{&n};
     throw std::runtime_error("x");
   } catch (const std::exception&) {
+    return n;
   }
-  return n;
 }
 // Thread body: adds 1 to *counter from a destructor run by pthread_exit.
 extern "C" void* plugin_exit_thread(void* counter) {

@@ -21,9 +21,11 @@ NOINLINE int descend(int depth) {
   return depth == 0 ? 0 : descend(depth - 1) + kept;
 }
 
+static volatile sig_atomic_t last_signal;
+
 NOINLINE void handler(int signal) {
-  work();
-  CHECK(signal == SIGUSR1);
+  work();  // NOLINT(bugprone-signal-handler): it only reads a clock
+  last_signal = signal;
 }
 
 NOINLINE void trace_back(void) {
@@ -57,6 +59,7 @@ int main(int argc, char** argv) {
   } else if (strcmp(argv[1], "handler") == 0) {
     signal(SIGUSR1, handler);
     raise(SIGUSR1);
+    CHECK(last_signal == SIGUSR1);
   } else if (strcmp(argv[1], "backtrace") == 0) {
     trace_back();
   } else if (strcmp(argv[1], "waits") == 0) {

@@ -191,7 +191,7 @@ TEST(Encodings, AliasesAgreeWithLibpfm) {
     ASSERT_EQ(outcome.status, 0) << outcome;
     const testing::Json events = testing::Json::parse(outcome.out)["events"];
     for (std::size_t pair = 0; pair < events.size(); pair += 2) {
-      EXPECT_EQ(events[pair]["encoding"].get<std::string>(), events[pair + 1]["encoding"]) << label << events[pair + 1];
+      EXPECT_EQ(events[pair]["encoding"], events[pair + 1]["encoding"]) << label << events[pair + 1];
     }
   }
 }

@@ -16,7 +16,7 @@ class MeasuredGpu {
   explicit MeasuredGpu(const groups::Plan& plan) {
     std::vector<const char*> names;
     for (std::size_t counter = 0; counter < plan.counters.size(); ++counter) {
-      if (plan.counters[counter].encoding.type != Encoding::through_cupti) continue;
+      if (plan.counters[counter].encoding.type != groups::Encoding::through_cupti) continue;
       counters_.push_back(counter);
       names.push_back(plan.counters[counter].name.c_str());
     }

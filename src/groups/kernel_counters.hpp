@@ -13,7 +13,7 @@
 
 /// Counting with perf_event_open, for the preload and the offline tools alike. All of it is plain system calls, so it
 /// may run in a signal handler, and a program's own PAPI never meets it. It may change errno.
-namespace perfint::collect {
+namespace perfint::groups {
 
 inline constexpr std::size_t most_counters = trace::Counter::capacity;
 
@@ -179,4 +179,4 @@ class KernelCounters {
   std::array<Slot, most_counters> slots_;
 };
 
-}  // namespace perfint::collect
+}  // namespace perfint::groups
