@@ -34,6 +34,7 @@ struct Part {
   void (*forked)();
 };
 
+// Weak, so that this layer links without the wrappers, which define some of them.
 [[gnu::weak]] extern const Part mpi_part;
 [[gnu::weak]] extern const Part blas_part;
 [[gnu::weak]] extern const Part regions_part;

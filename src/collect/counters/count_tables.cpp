@@ -45,8 +45,8 @@ void harvest_thread_counts(const ThreadState& thread, ThreadCounters& counters) 
   for (std::size_t counter = 0; counter < counter_plan.size; ++counter) {
     const groups::Reading& live = counters.latest[counter];
     const groups::Reading latest{__atomic_load_n(&live.value, __ATOMIC_RELAXED),
-                         __atomic_load_n(&live.enabled_ns, __ATOMIC_RELAXED),
-                         __atomic_load_n(&live.running_ns, __ATOMIC_RELAXED)};
+                                 __atomic_load_n(&live.enabled_ns, __ATOMIC_RELAXED),
+                                 __atomic_load_n(&live.running_ns, __ATOMIC_RELAXED)};
     trace::CounterProblem problem = counters.kernel.problem(counter);
     if (problem == trace::CounterProblem::none && latest.enabled_ns == 0) continue;
     if (problem == trace::CounterProblem::none && counters.started_late) problem = trace::CounterProblem::started_late;

@@ -3,9 +3,9 @@
 #include <array>
 #include <atomic>
 
-#include "groups/kernel_counters.hpp"
 #include "collect/tally.hpp"
 #include "collect/thread_state.hpp"
+#include "groups/kernel_counters.hpp"
 
 namespace perfint::collect {
 

@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "groups/kernel_counters.hpp"
 #include "collect/modules/gpu/gpu_module.hpp"
+#include "groups/kernel_counters.hpp"
 
 /// The counters of the plan that the GPU counts. A thread's count is that of the kernels which it launched.
 namespace perfint::collect {

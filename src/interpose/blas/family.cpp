@@ -15,55 +15,32 @@ namespace perfint::interpose {
 namespace blas {
 namespace {
 
-/// The library being scanned, once a symbol has made it necessary to know.
-constinit Library scanned;
-
-/// It is the one whose string table holds the symbol's name.
-const Library& library_naming(std::string_view symbol) {
-  auto address = reinterpret_cast<std::uintptr_t>(symbol.data());
-  if (scanned.elf.contains(address)) return scanned;
-  dl_iterate_phdr(
-      [](dl_phdr_info* loaded, std::size_t /*size*/, void* wanted) -> int {
-        scanned.elf = ElfObject(*loaded);
-        return scanned.elf.contains(*static_cast<std::uintptr_t*>(wanted));
-      },
-      &address);
-  return scanned;
-}
-
 /// Any C library may have a `dcopy` or a `dmax` of its own, and some BLAS libraries give the bare names to a C
 /// interface. So such a name must be another name of the Fortran routine, or come from a library built throughout
 /// with no underscores. An extension's name must come from a whole BLAS.
-bool is_really_blas(std::string_view name, const kernels::Symbol& symbol) {
+bool is_really_blas(const Library& library, std::string_view name, const kernels::Symbol& symbol) {
   const bool is_extension =
       symbol.routine.signature().is_extension && symbol.convention == kernels::Convention::fortran;
   if (!symbol.is_bare && !is_extension) return true;
-  const Library& library = library_naming(name);
-  if (library.elf.end() == 0 || (is_extension && !has_level3(library))) return false;
+  if (is_extension && !has_level3(library)) return false;
   if (!symbol.is_bare) return true;
 
   std::array<char, kernels::longest_name + sizeof "_64_"> with_underscore{};
   stpcpy(stpcpy(with_underscore.data(), symbol.routine.name()), symbol.is_wide ? "_64_" : "_");
-  if (void* fortran = library.find(with_underscore.data()))
-    return fortran == library.find(name.data());  // NOLINT(bugprone-suspicious-stringview-data-usage): ELF ends it
+  if (void* fortran = library.find(with_underscore.data())) return fortran == library.find(name.data());
   const bool in_capitals = name[0] < 'a';
   return library.find(in_capitals ? "XERBLA" : "xerbla") && library.find(in_capitals ? "LSAME" : "lsame");
 }
 
-Binding bind(std::string_view name) {
+Binding bind(const Library& library, std::string_view name) {
   const auto symbol = kernels::parse_symbol(name);
-  if (!symbol || !is_really_blas(name, *symbol)) return {};
+  if (!symbol || !is_really_blas(library, name, *symbol)) return {};
   return {
       .wrapper = wrapper_for(*symbol),
       .routine = symbol->routine.id(),
       .variant = static_cast<std::uint8_t>(static_cast<int>(symbol->convention) | (symbol->is_wide ? wide_variant : 0)),
       .integer_arguments = static_cast<std::uint8_t>(symbol->integer_arguments()),
       .has_float_arguments = symbol->has_float_arguments()};
-}
-
-void loaded(const Library& library, std::size_t rebound) {
-  scanned = {};
-  add_library(library, rebound);
 }
 
 void unloaded(std::uint32_t module) {
@@ -74,7 +51,7 @@ void unloaded(std::uint32_t module) {
 }  // namespace
 }  // namespace blas
 
-const Family blas_family{.bind = blas::bind, .loaded = blas::loaded, .unloaded = blas::unloaded};
+const Family blas_family{.bind = blas::bind, .loaded = blas::add_library, .unloaded = blas::unloaded};
 
 }  // namespace perfint::interpose
 

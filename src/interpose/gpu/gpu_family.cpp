@@ -11,7 +11,7 @@ void become_cupti_client(arch::Call& call, const Slot& slot) {
   slot.forward(call);
 }
 
-Binding bind_gpu(std::string_view symbol) {
+Binding bind_gpu(const Library& /*library*/, std::string_view symbol) {
   if (symbol.starts_with("cublas")) return bind_cublas(symbol);
   if (symbol.starts_with("likwid_") || symbol.starts_with("nvmon_")) return bind_likwid_gpu(symbol);
   const bool claims_cupti =

@@ -12,17 +12,17 @@ namespace perfint::interpose {
 /// collector's, before the library's constructors. So they call neither the library, nor dlopen, nor malloc.
 struct Family {
   /// Asked about each function that a new shared library defines, C++ names included, so it must refuse quickly.
-  Binding (*bind)(std::string_view symbol);
+  Binding (*bind)(const Library& library, std::string_view symbol);
   /// Optional. Told of every new library and of the program itself, with how many of its symbols `bind` got rebound.
   void (*loaded)(const Library& library, std::size_t rebound);
   /// Optional. Told that a module has gone; that is noticed only at the next scan.
   void (*unloaded)(std::uint32_t module);
 };
 
-[[gnu::weak]] extern const Family mpi_family;
-[[gnu::weak]] extern const Family blas_family;
-[[gnu::weak]] extern const Family marker_family;
-[[gnu::weak]] extern const Family counter_family;
-[[gnu::weak]] extern const Family cublas_family;
+extern const Family mpi_family;
+extern const Family blas_family;
+extern const Family marker_family;
+extern const Family counter_family;
+extern const Family cublas_family;
 
 }  // namespace perfint::interpose

@@ -14,7 +14,7 @@ struct KnownObject {
   std::uint64_t fingerprint;
   const Elf64_Sym* rebound_symbol;  ///< null if none was rebound
   bool is_present;                  ///< found by the current scan
-  bool is_new;                      ///< and by no earlier one
+  bool is_new;                      ///< not yet shown to the families
 };
 
 std::span<KnownObject> known_objects();

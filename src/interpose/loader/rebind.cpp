@@ -46,7 +46,7 @@ Rebound rebind_definitions(const Library& library) {
     const std::string_view name = library.elf.name_of(symbol);
     Binding binding;
     const auto family = std::ranges::find_if(
-        all_families, [&](const Family* candidate) { return candidate && (binding = candidate->bind(name)).wrapper; });
+        all_families, [&](const Family* candidate) { return (binding = candidate->bind(library, name)).wrapper; });
     if (family == all_families.end()) continue;
 
     if (ELF64_ST_TYPE(symbol.st_info) == STT_GNU_IFUNC) {

@@ -6,7 +6,6 @@
 
 namespace perfint::interpose {
 
-/// Null for a family that is not built in.
 inline std::array<const Family*, 5> families() {
   return {&mpi_family, &blas_family, &marker_family, &counter_family, &cublas_family};
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "collect/clock.hpp"
 #include "collect/installation.hpp"
@@ -29,7 +30,7 @@ void for_each_loaded(Visit visit) {
 }
 
 void forget_unloaded() {
-  for (KnownObject& object : known_objects()) object.is_present = object.is_new = false;
+  for (KnownObject& object : known_objects()) object.is_present = false;
   for_each_loaded([](const dl_phdr_info& loaded) {
     if (KnownObject* known = find_known(loaded)) known->is_present = true;
     return true;
@@ -42,7 +43,7 @@ void forget_unloaded() {
     if (object.is_present) continue;
     if (object.rebound_symbol) close_slots(object.mapped.start, object.mapped.end);
     for (const Family* family : families()) {
-      if (family && family->unloaded) family->unloaded(object.library.module);
+      if (family->unloaded) family->unloaded(object.library.module);
     }
   }
   remove_absent_objects();
@@ -80,7 +81,7 @@ void rebind_object(KnownObject& object, ScanMoment moment) {
   const auto all_families = families();
   for (std::size_t index = 0; index < all_families.size(); ++index) {
     const Family* family = all_families[index];
-    if (family && family->loaded) family->loaded(object.library, rebound.by_family[index]);
+    if (family->loaded) family->loaded(object.library, rebound.by_family[index]);
   }
 }
 
@@ -89,7 +90,7 @@ void rebind_new_objects(ScanMoment moment) {
   std::size_t count = 0;
   const collect::Lock lock;
   for (KnownObject& object : known_objects()) {
-    if (!object.is_new || object.mapped.role != sigsafe::ModuleRole::ordinary) continue;
+    if (!std::exchange(object.is_new, false) || object.mapped.role != sigsafe::ModuleRole::ordinary) continue;
     rebind_object(object, moment);
     if (object.rebound_symbol) rebound[count++] = &object.library;
   }
@@ -114,7 +115,7 @@ void scan_libraries(ScanMoment moment) {
   if (moment == ScanMoment::catching_up) note_other_namespaces();
   for_each_loaded([&](const dl_phdr_info& first) {
     if (first.dlpi_adds == scanned_loads && first.dlpi_subs == scanned_unloads) return false;
-    forget_unloaded();
+    if (first.dlpi_subs != scanned_unloads) forget_unloaded();
     const bool added_all = add_new_objects();
     rebind_new_objects(moment);
     scanned_loads = first.dlpi_adds - (added_all ? 0 : 1);

@@ -12,7 +12,7 @@ std::span<const MarkerSymbol> marker_symbols_like(std::string_view symbol) {
   return {};
 }
 
-Binding bind_marker(std::string_view symbol) {
+Binding bind_marker(const Library& /*library*/, std::string_view symbol) {
   for (const MarkerSymbol& known : marker_symbols_like(symbol)) {
     if (known.symbol == symbol) return {.wrapper = known.wrapper, .variant = known.variant, .integer_arguments = 6};
   }
@@ -30,7 +30,7 @@ void start_programs_papi(arch::Call& call, const Slot& slot) {
   slot.forward(call);
 }
 
-Binding bind_papi(std::string_view symbol) {
+Binding bind_papi(const Library& /*library*/, std::string_view symbol) {
   return symbol == "PAPI_library_init" ? Binding{.wrapper = start_programs_papi, .integer_arguments = 1} : Binding{};
 }
 

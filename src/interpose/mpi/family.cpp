@@ -9,7 +9,7 @@
 namespace perfint::interpose::mpi {
 namespace {
 
-Binding bind_routine(std::string_view symbol) {
+Binding bind_routine(const Library& /*library*/, std::string_view symbol) {
   const std::optional<Spelling> spelling = read_spelling(symbol);
   if (!spelling) return {};
   const Routine& routine = routines[spelling->routine];

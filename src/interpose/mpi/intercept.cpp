@@ -254,6 +254,7 @@ template <std::size_t Row>
   count_around(routine, routine.timing != Timing::timed, call, slot, *thread, *own, [&] {
     constexpr auto run = routine.recipe.run;
     Invocation invocation(routine, call, slot, *thread, *own, true);
+    invocation.has_few_arguments = true;
     run(invocation);
   });
   thread->mpi.end();

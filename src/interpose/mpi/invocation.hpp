@@ -69,6 +69,7 @@ class Invocation {
 
   const Routine& routine;
   const Recipe& recipe;
+  bool has_few_arguments = false;  ///< a C routine with at most seven, which can be called more cheaply
 
   const Slot& slot() const noexcept { return slot_; }
   MpiThread& own() const noexcept { return own_; }
@@ -78,7 +79,7 @@ class Invocation {
 
   /// Runs the real routine. True if a C routine returned MPI_SUCCESS.
   [[gnu::always_inline]] bool forward() {
-    const auto real = [this] { slot_.forward(call_); };
+    const auto real = [this] { has_few_arguments ? forward_directly() : slot_.forward(call_); };
     if (!is_outermost_) {
       real();
     } else if (visit().is_timed) {
@@ -159,6 +160,13 @@ class Invocation {
   }
 
  private:
+  [[gnu::always_inline]] void forward_directly() {
+    using Word = arch::Word;
+    const auto real = reinterpret_cast<Word (*)(Word, Word, Word, Word, Word, Word, Word)>(slot_.real);
+    call_.integer_results[0] =
+        real(call_.word(0), call_.word(1), call_.word(2), call_.word(3), call_.word(4), call_.word(5), call_.word(6));
+  }
+
   [[gnu::always_inline]] std::int64_t count(const Data& data, int peer) const noexcept {
     // Partitioned routines have large counts only.
     const bool is_large = (slot_.variant & large_counts) || recipe.parts != absent;
