@@ -8,7 +8,6 @@
 
 namespace perfint::kernels {
 
-// NOLINTNEXTLINE(bugprone-dynamic-static-initializers): it is defined constexpr
 [[gnu::visibility("hidden")]] extern const Signature signatures[];
 
 /// One routine, such as dgemm, whichever interface it is called through.

@@ -21,8 +21,8 @@ namespace {
 
 void plan_counter(const char* name, const groups::Encoding& encoding) {
   const char* backend = encoding.type == groups::Encoding::through_papi ? "PAPI"
-                        : encoding.is_by_name()                 ? "CUPTI"
-                                                                : "perf_event";
+                        : encoding.is_by_name()                         ? "CUPTI"
+                                                                        : "perf_event";
   if (table<trace::Counter>.append(
           {intern(name), intern(backend), {}, {}, encoding.set, encoding.type, encoding.config})) {
     counter_plan.encodings[counter_plan.size++] = encoding;

@@ -14,12 +14,8 @@ struct GenericEvent {
   const char* preset = "";  ///< that it stands in for, where PAPI has none for the processor
 };
 
-constexpr Encoding hardware_event(std::uint64_t config) {
-  return {.type = PERF_TYPE_HARDWARE, .config = config};
-}
-constexpr Encoding software_event(std::uint64_t config) {
-  return {.type = PERF_TYPE_SOFTWARE, .config = config};
-}
+constexpr Encoding hardware_event(std::uint64_t config) { return {.type = PERF_TYPE_HARDWARE, .config = config}; }
+constexpr Encoding software_event(std::uint64_t config) { return {.type = PERF_TYPE_SOFTWARE, .config = config}; }
 
 constexpr GenericEvent generic_events[] = {
     {"cycles", hardware_event(PERF_COUNT_HW_CPU_CYCLES), "PAPI_TOT_CYC"},
@@ -56,8 +52,7 @@ std::optional<EventRecipe> kernel_recipe(const std::string& name) {
 
 std::optional<EventRecipe> any_recipe(const std::string& name) {
   if (auto recipe = kernel_recipe(name)) return recipe;
-  if (const auto metric = cupti_metric_name(name))
-    return EventRecipe{{{*metric, {.type = Encoding::through_cupti}}}};
+  if (const auto metric = cupti_metric_name(name)) return EventRecipe{{{*metric, {.type = Encoding::through_cupti}}}};
   auto recipe = recipe_from_papi(name);
   for (const GenericEvent& event : generic_events) {
     if (upper_case(name) == event.preset && (!recipe || !recipe->reason.empty())) return kernel_recipe(event.name);
