@@ -74,9 +74,10 @@ def call_costs(tools: list[Tool], program: Path, rounds: int) -> dict[str, Costs
 
 def share_of_samples(tool: Tool, command: list[str]) -> float:
     """The tool's part of the CPU samples of two ranks: its code, threads and helpers, and the kernel's work for it."""
-    output_of(["perf", "record", "-q", "-e", "cpu-clock", "-F", "1999", "-g", *tool.launch(2, command)])
+    record = ["perf", "record", "-qo", "perf.data", "-e", "cpu-clock", "-F", "1999", "-g"]
+    output_of([*record, *tool.launch(2, command)])
     own = total = 0
-    for sample in output_of(["perf", "script", "-F", "comm,ip,sym,dso"]).strip().split("\n\n"):
+    for sample in output_of(["perf", "script", "-i", "perf.data", "-F", "comm,ip,sym,dso"]).strip().split("\n\n"):
         thread, *frames = sample.splitlines()
         if thread.startswith(("mpirun", "orte")):
             continue

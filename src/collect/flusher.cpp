@@ -59,6 +59,8 @@ void serve_requests() {
     const trace::Ending ending = flusher.ending;
     const bool has_ended = ending != trace::Ending::none && saved_ending != trace::Ending::none;
     const bool is_due = request != flusher.served || now_ns() >= next_flush_ns;
+    // A request marks a new phase, such as MPI_Finalize, whose waits must not pass for those of the last.
+    if (request != flusher.served) watcher.watch_main_closely();
     const std::uint64_t rest_ns = has_ended ? ns_per_s : watcher.look_round(is_due);
     if (is_due && !has_ended && is_worth_a_trace()) {
       next_flush_ns = now_ns() + flush_interval_ns(now_ns());

@@ -14,13 +14,13 @@ namespace {
 constexpr std::uint64_t full_round_interval_ns = 100 * ns_per_ms;
 /// A main thread that keeps blocking is looked at this often, for this long. Its core has the time to spare.
 constexpr std::uint64_t close_watch_interval_ns = 10 * ns_per_ms;
-constexpr std::uint64_t close_watch_ns = 500 * ns_per_ms;
+constexpr std::uint64_t close_watch_ns = 250 * ns_per_ms;
 /// A thread's ring holds a few times this many ordinary stacks.
 constexpr std::uint64_t samples_per_round = 100;
 
 }  // namespace
 
-Watcher::Watcher() : random_(ticks() | 1), watch_main_until_ns_(now_ns() + close_watch_ns / 2) {
+Watcher::Watcher() : random_(ticks() | 1), watch_main_until_ns_(now_ns() + close_watch_ns) {
   const Lock lock;
   restart_resource_watch();
 }
@@ -31,6 +31,8 @@ std::uint64_t Watcher::jittered(std::uint64_t interval_ns) {
   return interval_ns / 2 + (random_ >> 32) % interval_ns;
 }
 
+void Watcher::watch_main_closely() { watch_main_until_ns_ = now_ns() + close_watch_ns; }
+
 std::uint64_t Watcher::look_round(bool before_record) {
   const Lock lock;
   const std::uint64_t now = now_ns();
@@ -40,7 +42,7 @@ std::uint64_t Watcher::look_round(bool before_record) {
     harvest_samples(thread);
     if (thread.row != 0 && !is_full_round) continue;
     if (look_at_thread(thread, thread.account->last_look) == Look::newly_blocked && thread.row == 0) {
-      watch_main_until_ns_ = now + close_watch_ns;
+      watch_main_closely();
     }
   }
   perf_clocks_.update();

@@ -11,6 +11,9 @@ class Watcher {
  public:
   Watcher();
 
+  /// For a while, looks at the main thread as often as if it had just been seen blocked.
+  void watch_main_closely();
+
   /// Does what is due, or all of it before a record. Gives the time until the next round.
   std::uint64_t look_round(bool before_record);
 

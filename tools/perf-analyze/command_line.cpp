@@ -118,7 +118,12 @@ std::optional<Command> parse_command_line(std::vector<std::string> words) {
   for (std::string& word : take_options(words, options, request)) {
     if (word == "--" && !std::exchange(options_ended, true)) continue;
     if (!options_ended && is_option_word(word)) throw unknown_option(word, *command.report, options);
-    if (std::exchange(named, nullptr) == nullptr) command.paths.push_back(std::move(word));
+    if (std::exchange(named, nullptr) != nullptr) continue;
+    if (find_report(word) != nullptr && !std::filesystem::exists(word)) {
+      throw UserError(word + " is a report, and no such path exists",
+                      "the report comes first: perf-analyze " + word + " PATH");
+    }
+    command.paths.push_back(std::move(word));
   }
   request.selection = selection_of(request);
   request.top = top_of(request);

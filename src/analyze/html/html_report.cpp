@@ -112,19 +112,14 @@ PageJson page_json(std::vector<Profile>& profiles, const Request& request) {
   return page;
 }
 
-void check_page_options(const RunFiles& files, const Request& request, const std::filesystem::path& output) {
+void check_page_options(const Request& request) {
   if (request.has("--source-dir") && !std::filesystem::is_directory(request.value("--source-dir")))
     throw UserError(fmt::format("--source-dir {} is not a folder", request.value("--source-dir")));
-  std::error_code absent;
-  if (std::ranges::any_of(files.files,
-                          [&](const auto& file) { return std::filesystem::equivalent(file, output, absent); }))
-    throw UserError(fmt::format("{} is one of the traces", output.string()),
-                    "give -o the name of the page, such as report.html");
 }
 
 Document html_document(const RunFiles& files, const Request& request) {
   const std::string output = request.value("--output", "perfint-report.html");
-  check_page_options(files, request, output);
+  check_page_options(request);
   const PageTemplate page;
   const std::vector<RunFiles> runs = request.selection.mix_runs ? std::vector{files} : separate_runs(files);
   std::vector<Profile> profiles;

@@ -94,11 +94,6 @@ void Census::record_ending(const trace::Trace& trace) {
   const trace::Process& process = trace.process();
   if (is_complete(process)) return;
   if (process.ending != trace::Ending::none) return (lacks_finalize(process) ? unfinalized_ : cut_short_).add(process);
-  // Pools of workers are commonly ended by a signal, in runs that are otherwise whole.
-  if (process.forked != 0 && process.rank < 0) {
-    ++stopped_workers_;
-    return;
-  }
   (state_of(trace) == ProcessState::running ? running_ : stopped_).add(process);
 }
 
@@ -194,8 +189,9 @@ std::vector<std::string> Census::notes() const {
     if (group.size() > 0) notes.push_back(fmt::format("the run is incomplete: {} {}", group.text(), why));
   };
   incomplete(running_, "had not finished at the last record, and may still be running");
-  incomplete(stopped_,
-             "stopped without finishing (killed, crashed or frozen); the time after the last record is missing");
+  incomplete(
+      stopped_,
+      "stopped without finishing (killed, crashed or frozen); the time and calls after the last record are missing");
   incomplete(unfinalized_, "ended without MPI_Finalize");
   incomplete(cut_short_, "ended by _exit, with no exit handlers run");
   if (const NumberSet missing = missing_ranks(); !missing.empty()) {
@@ -204,10 +200,8 @@ std::vector<std::string> Census::notes() const {
   for (const UserError& failure : failures_) notes.push_back(fmt::format("left out: {}", failure.what()));
   if (failure_count_ > failures_.size())
     notes.push_back("left out: " + counted(failure_count_ - failures_.size(), "more unusable file"));
-  if (stopped_workers_ > 0)
-    notes.push_back(counted(stopped_workers_, "forked worker") + " had not finished at the last record");
-  if (run_ids_.size() > 1) notes.push_back(fmt::format("traces of {} different runs are added up", run_ids_.size()));
-  if (!repeated_ranks_.empty()) {
+  if (run_ids_.size() > 1) notes.push_back(fmt::format("the traces are of {} different runs", run_ids_.size()));
+  if (!repeated_ranks_.empty() && run_ids_.size() == 1) {
     notes.push_back(fmt::format("more than one process was {}, as when a run starts several MPI jobs; all are counted",
                                 NumberSet::of(repeated_ranks_).text("rank")));
   }

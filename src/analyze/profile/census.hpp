@@ -72,7 +72,6 @@ class Census {
   Group running_;
   Group stopped_;
   Group unfinalized_, cut_short_;
-  std::size_t stopped_workers_ = 0;
   std::uint64_t end_unix_ns_ = 0;
   double longest_s_ = 0;
   std::vector<UserError> failures_;

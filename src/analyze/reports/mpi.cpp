@@ -76,6 +76,7 @@ Document mpi_document(const Profile& profile, const Request& request) {
   document.add(traffic.matrix_table(request.top.value_or(0)));
   if (const std::string_view filter = request.selection.filter_beyond({}); !filter.empty()) {
     document.note(fmt::format("message sizes and the matrix are of whole processes: {} does not apply", filter));
+    document.note(fmt::format("a rank's time outside MPI includes the MPI time that {} leaves out", filter));
   }
   if (std::ranges::any_of(traffic.flows(), [](const auto& flow) { return flow.from < 0 || flow.to < 0; })) {
     document.note("a cell of the matrix with no rank holds the traffic with processes whose world rank is not known");

@@ -52,6 +52,10 @@ Document ranks_document(const Profile& profile, const Request& /*request*/) {
   add_factor("communication_efficiency", "Communication efficiency (most time outside MPI / elapsed)",
              efficiency.communication);
   add_factor("parallel_efficiency", "Parallel efficiency (their product)", efficiency.parallel);
+  if (profile.run().uses_mpi && calls.ranks().size() < profile.run().ranks) {
+    document.say(fmt::format("These figures cover only {} of the {} ranks, so they do not tell the balance of the job.",
+                             calls.ranks().size(), profile.run().ranks));
+  }
   if (calls.ranks().size() > 1) {
     document.say(fmt::format("Rank {} has the most work: {} outside MPI, against a mean of {}.",
                              efficiency.busiest->rank, to_text(efficiency.busiest->outside_s(), Unit::seconds),

@@ -14,6 +14,20 @@
 #include "trace/pending_file.hpp"
 
 namespace perfint::analyze {
+namespace {
+
+void refuse_to_overwrite_input(const std::vector<RunFiles>& runs, const std::filesystem::path& output) {
+  std::error_code absent;
+  if (!std::filesystem::exists(output, absent)) return;
+  for (const RunFiles& run : runs) {
+    for (const std::filesystem::path& file : run.files) {
+      if (!std::filesystem::equivalent(file, output, absent)) continue;
+      throw UserError(fmt::format("{} is one of the traces", output.string()), "give -o another name");
+    }
+  }
+}
+
+}  // namespace
 
 std::string Request::value(std::string_view option, std::string_view otherwise) const {
   const auto found = options.find(option);
@@ -47,6 +61,7 @@ void require_filters(const Selection& selection, Filters honoured, std::string_v
 
 Document make_report(const Report& report, const std::vector<RunFiles>& runs, const Request& request) {
   require_filters(request.selection, report.honours, "the report " + report.name);
+  refuse_to_overwrite_input(runs, request.value("--output"));
   if (report.on_files != nullptr) return report.on_files(runs.front(), request);
   const Needs needs = report.needs(request);
   std::vector<Profile> profiles;

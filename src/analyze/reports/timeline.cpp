@@ -5,6 +5,7 @@
 
 #include "analyze/gpu/device_work.hpp"
 #include "analyze/profile/chosen_trace.hpp"
+#include "analyze/profile/thread_time.hpp"
 #include "analyze/reports/functions.hpp"
 
 namespace perfint::analyze {
@@ -49,15 +50,24 @@ void Timeline::add(const ChosenTrace& chosen) {
   std::vector<Bucket>& buckets = by_width_ns_[process.bucket_ns];
   buckets.resize(std::max(buckets.size(), rows.size()));
   const std::vector<trace::GpuBucket> gpu = gpu_timeline(chosen.trace(), rows.size());
-  const auto sampled = [&](std::uint64_t ns) { return process.rate_hz == 0 ? trace::not_measured : ns; };
+  // The trace holds CPU time. Time queued for a core goes with it, as in the other reports, as far as a bucket has
+  // room.
+  const std::vector<ThreadTime> times = thread_times(chosen.trace());
+  const double wall_per_cpu = times.empty() ? 1 : 1 / (1 - times.front().queued_share);
   for (std::size_t index = 0; index < rows.size(); ++index) {
     const trace::TimelineBucket& row = rows[index];
     const std::uint64_t alive_ns =
         std::min(process.bucket_ns, process.wall_ns - std::min(process.wall_ns, index * process.bucket_ns));
-    const std::array<std::uint64_t, measures> values{sampled(row.own_ns),
-                                                     sampled(row.mpi_ns),
-                                                     sampled(row.blas_ns),
-                                                     sampled(row.waiting_ns),
+    const double room_ns = static_cast<double>(alive_ns) - static_cast<double>(row.waiting_ns);
+    const double stretch =
+        std::clamp(ratio(room_ns, row.own_ns + row.mpi_ns + row.blas_ns).value_or(1), 1.0, wall_per_cpu);
+    const auto sampled = [&](std::uint64_t ns, double factor) {
+      return process.rate_hz == 0 ? trace::not_measured : static_cast<std::uint64_t>(ns * factor);
+    };
+    const std::array<std::uint64_t, measures> values{sampled(row.own_ns, stretch),
+                                                     sampled(row.mpi_ns, stretch),
+                                                     sampled(row.blas_ns, stretch),
+                                                     sampled(row.waiting_ns, 1),
                                                      row.cpu_ns,
                                                      row.resident_bytes,
                                                      row.page_faults,

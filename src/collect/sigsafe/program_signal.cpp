@@ -7,9 +7,6 @@
 
 #include "collect/sigsafe/thread_sampler.hpp"
 
-// The C library's own name for sigaction, which nobody wraps.
-extern "C" int __sigaction(int signal, const struct sigaction* action, struct sigaction* before) noexcept;
-
 namespace perfint::sigsafe {
 namespace {
 

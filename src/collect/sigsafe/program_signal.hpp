@@ -6,6 +6,9 @@
 
 #include "collect/sigsafe/system.hpp"
 
+// The C library's own name for sigaction, which nobody wraps.
+extern "C" int __sigaction(int signal, const struct sigaction* action, struct sigaction* before) noexcept;
+
 /// The sampling signal as the program sees it. The kernel always has perfint's handler, unblocked; the action and the
 /// blocking that the program asks for are kept here, and applied to the signals that are not perfint's.
 namespace perfint::sigsafe {

@@ -8,6 +8,7 @@
 #include "collect/sigsafe/program_signal.hpp"
 #include "collect/sigsafe/thread_sampler.hpp"
 #include "interpose/process/next.hpp"
+#include "interpose/process/worker_end.hpp"
 
 namespace perfint::interpose {
 namespace {
@@ -26,7 +27,12 @@ bool is_kept_by_perfint(int signal) {
   return signal == sigsafe::sampling_signal && sigsafe::has_sampling_signal() && collect::is_recorded_process();
 }
 
-sighandler_t exchange_handler(sighandler_t handler, int flags) {
+sighandler_t exchange_handler(Next<SignalFunction>& next, int signal, sighandler_t handler, int flags) {
+  if (!is_kept_by_perfint(signal)) {
+    const sighandler_t before = next(signal, handler);
+    if (signal == SIGTERM) catch_end_of_worker();
+    return as_the_program_left_it(before);
+  }
   struct sigaction action{}, before{};
   action.sa_handler = handler;
   action.sa_flags = flags;
@@ -73,19 +79,24 @@ void find_next_signal_functions() {
 }
 
 PERFINT_WRAPPER int sigaction(int signal, const struct sigaction* action, struct sigaction* before) noexcept {
-  if (!is_kept_by_perfint(signal)) return next_sigaction(signal, action, before);
-  sigsafe::exchange_program_action(action, before);
+  if (is_kept_by_perfint(signal)) {
+    sigsafe::exchange_program_action(action, before);
+    return 0;
+  }
+  const int result = next_sigaction(signal, action, before);
+  if (result != 0 || signal != SIGTERM) return result;
+  if (before && as_the_program_left_it(before->sa_handler) != before->sa_handler) *before = {};
+  catch_end_of_worker();
   return 0;
 }
 
 PERFINT_WRAPPER sighandler_t signal(int signal, sighandler_t handler) noexcept {
-  return is_kept_by_perfint(signal) ? exchange_handler(handler, SA_RESTART) : next_signal(signal, handler);
+  return exchange_handler(next_signal, signal, handler, SA_RESTART);
 }
 
 /// What `signal` means in a program compiled as strict ISO C.
 PERFINT_WRAPPER sighandler_t __sysv_signal(int signal, sighandler_t handler) noexcept {
-  return is_kept_by_perfint(signal) ? exchange_handler(handler, static_cast<int>(SA_RESETHAND | SA_NODEFER))
-                                    : next_sysv_signal(signal, handler);
+  return exchange_handler(next_sysv_signal, signal, handler, static_cast<int>(SA_RESETHAND | SA_NODEFER));
 }
 
 PERFINT_WRAPPER int sigprocmask(int how, const sigset_t* set, sigset_t* before) noexcept {

@@ -10,6 +10,7 @@
 #include "collect/threads.hpp"
 #include "interpose/process/next.hpp"
 #include "interpose/process/startup.hpp"
+#include "interpose/process/worker_end.hpp"
 
 namespace perfint::interpose {
 namespace {
@@ -112,7 +113,10 @@ PERFINT_WRAPPER int thrd_create(thrd_t* thread, thrd_start_t function, void* arg
 PERFINT_WRAPPER pid_t fork() noexcept {
   const pid_t child = next_fork();
   const collect::KeepErrno keep;
-  if (child == 0 && collect::is_recorded_process()) collect::start_flusher();
+  if (child == 0 && collect::is_recorded_process()) {
+    collect::start_flusher();
+    catch_end_of_worker();
+  }
   return child;
 }
 

@@ -10,7 +10,7 @@ namespace perfint::trace {
 enum class Ending : std::uint32_t {
   none = 0,            ///< still running, or killed
   exited = 1,          ///< returned from main or called exit
-  exited_at_once = 2,  ///< called _exit, so its exit handlers did not run
+  exited_at_once = 2,  ///< with no exit handlers run: by _exit, or a forked child by SIGTERM
   replaced = 3,        ///< called exec
 };
 

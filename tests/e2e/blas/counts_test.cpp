@@ -167,7 +167,7 @@ TEST(BlasInPython, CtypesReachesEachOfSeveralLibraries) {
 
 TEST(BlasInPython, ForkedWorkersStartFromZero) {
   EXPECT_EQ(profiled_counts(python_case("python_workers.py"), on_blas(reference_blas)),
-            (CallCounts{{"ddot", 40}, {"dasum", 1}}));
+            (CallCounts{{"ddot", 80}, {"dasum", 1}}));
 }
 
 }  // namespace

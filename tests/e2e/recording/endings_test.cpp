@@ -62,6 +62,15 @@ TEST(Fork, ParentAndChildEachKeepTheirOwnWork) {
   EXPECT_THAT(work_by_trace, ::testing::UnorderedElementsAre(std::pair(true, false), std::pair(false, true)));
 }
 
+TEST(Fork, AChildThatIsTerminatedLosesNothing) {
+  const Job job;
+  const Outcome outcome = job.profile(sampling_case({"processes", "terminate"}));
+  ASSERT_EQ(outcome.status, 0) << outcome;
+  const Json report = functions_of(job);
+  EXPECT_GT(function_value(report, "child_work", "total_s"), 0.25);  // of 0.3 s, less than one flush interval
+  EXPECT_EQ(report.at("run").at("complete"), true);
+}
+
 TEST(Spawn, ShellsAndShortSystemProgramsLeaveNothing) {
   const Job job;
   const Outcome outcome = job.profile(sampling_case({"processes", "spawn"}));

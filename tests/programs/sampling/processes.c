@@ -1,5 +1,6 @@
 // Usage: processes MODE. Ways to start and end processes.
 //   fork       parent and child each compute for 0.3 s in a function of their own
+//   terminate  a forked child computes in child_work(), finds SIGTERM at its default, and dies of it
 //   spawn      runs programs by fork and exec, vfork, posix_spawn and system, and checks their status
 //   no_exec    computes in work() before and after an exec that fails
 //   reuse      closes stderr, and opens a file "data" that takes its number
@@ -46,6 +47,20 @@ static void spawn_programs(void) {
   work();
 }
 
+static void terminate_child(void) {
+  const pid_t child = fork();
+  if (child == 0) {
+    struct sigaction seen;
+    CHECK(sigaction(SIGTERM, NULL, &seen) == 0 && seen.sa_handler == SIG_DFL);
+    CHECK(signal(SIGTERM, SIG_IGN) == SIG_DFL && raise(SIGTERM) == 0 && signal(SIGTERM, SIG_DFL) == SIG_IGN);
+    child_work();
+    raise(SIGTERM);
+    _exit(1);
+  }
+  int status = 0;
+  CHECK(waitpid(child, &status, 0) == child && WIFSIGNALED(status) && WTERMSIG(status) == SIGTERM);
+}
+
 static void exit_at_once(int signal) { _exit(signal == SIGUSR1 ? 5 : 1); }
 
 static void exit_from_small_stack(void) {
@@ -66,6 +81,8 @@ int main(int argc, char** argv) {
     const pid_t child = fork();
     if (child == 0) child_work();
     CHECK(child == 0 || status_of(child) == 0);
+  } else if (strcmp(mode, "terminate") == 0) {
+    terminate_child();
   } else if (strcmp(mode, "spawn") == 0) {
     spawn_programs();
   } else if (strcmp(mode, "no_exec") == 0) {
