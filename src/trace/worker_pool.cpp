@@ -18,7 +18,7 @@ namespace {
 // A worker puts an answer in the job's slot of shared memory and sends only its size, unless it does not fit. Before it
 // uses a slot again, it waits for a byte which says that the parent has done with it.
 constexpr std::size_t slot_bytes = 1 << 20;
-constexpr std::size_t slots_per_worker = 8;
+constexpr std::size_t slots_per_worker = 32;
 
 std::size_t default_workers(std::size_t jobs) {
   // One process takes in all the answers, and more workers than this only wait for it.

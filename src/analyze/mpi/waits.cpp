@@ -45,6 +45,7 @@ void MpiWaits::add(const ChosenTrace& chosen) {
   const trace::Trace& trace = chosen.trace();
   const auto& calls = trace.rows<trace::MpiCall>();
   std::vector<std::optional<MpiSite>> sites(calls.size());
+  std::uint32_t next = 0;
   for (const trace::MpiInstance& row : trace.rows<trace::MpiInstance>()) {
     if (row.call >= calls.size() || (row.rarity < least_rarity_ && (!row.early || least_rarity_ > 8))) continue;
     const trace::MpiCall& call = calls[row.call];
@@ -55,7 +56,11 @@ void MpiWaits::add(const ChosenTrace& chosen) {
       site = {is_chosen ? chosen.profile().code().name_id(trace.text(call.routine)) : no_id,
               chosen.location(call.site)};
     }
-    const std::uint32_t number = instance_number(numbers_, row.communicator, row.sequence);
+    // Ranks mostly list the same instances in the same order, which saves looking them up.
+    const bool is_next = next < instances_.size() && instances_[next].sequence == row.sequence &&
+                         instances_[next].communicator == row.communicator;
+    const std::uint32_t number = is_next ? next : instance_number(numbers_, row.communicator, row.sequence);
+    next = number + 1;
     if (number == instances_.size()) {
       instances_.push_back(
           {row.communicator, row.sequence, trace::not_measured, 0, -1, row.members, 0, *site, 0, row.rarity});
