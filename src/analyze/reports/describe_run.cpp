@@ -81,7 +81,7 @@ std::vector<std::string> run_notes(const Profile& profile) {
   note_share(sampling.dropped, dropped_sample_share(sampling), "were dropped; the others stand for their time");
   note_share(sampling.cut, ratio(sampling.cut, sampling.samples), "had stacks too deep to keep whole, and were cut");
   note_share(sampling.overflowed, ratio(sampling.overflowed, sampling.samples),
-             "found the call tree full: totals are right, but their callees are not named");
+             "found the call tree full and lack some callers, whose total times are too low");
   if (complete_stack_share(sampling).value_or(1) < 0.99) {
     note_share(sampling.broken, ratio(sampling.broken, sampling.samples),
                "have callers that could not be found, so total times are too low");

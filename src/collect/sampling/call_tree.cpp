@@ -1,9 +1,8 @@
 #include "collect/sampling/call_tree.hpp"
 
+#include <algorithm>
 #include <ranges>
-#include <utility>
 
-#include "collect/notes.hpp"
 #include "collect/tables.hpp"
 
 namespace perfint::collect {
@@ -12,35 +11,68 @@ namespace {
 using trace::NodeKind;
 
 constexpr std::size_t most_slices = 64;
-constexpr std::size_t rows_kept_for_overflow_nodes = 4096;
 constexpr std::size_t locations_kept_for_call_sites = 4096;
-/// One for each thread and activity.
-constexpr std::size_t rows_kept_for_overflow_samples = 2 * trace::Thread::capacity;
 
-std::uint32_t find_or_add_node(const trace::Node& node, std::size_t reserve) {
+/// As a table fills, a new stack gets ever less detail, each step with rows that the one before must leave free.
+constexpr std::size_t nodes_left_by_whole_stacks = 8192;
+constexpr std::size_t nodes_left_by_long_stacks = 6144;
+constexpr std::size_t nodes_left_by_short_stacks = 2048;
+constexpr std::size_t short_stack_frames = 8;
+constexpr std::size_t samples_left_by_whole_stacks = 6144;
+/// One for each thread and activity.
+constexpr std::size_t samples_left_by_leaves = 2 * trace::Thread::capacity;
+
+/// no_row if there is no room.
+std::uint32_t child_of(std::uint32_t parent, trace::Node node, std::size_t reserve) {
+  if (node.kind == NodeKind::frame && node.location == trace::no_row) return trace::no_row;
+  node.parent = parent;
   const trace::Node* row = table<trace::Node>.find_or_add(node, reserve);
   return row ? table<trace::Node>.index_of(*row) : trace::no_row;
 }
 
-std::uint32_t child_of(std::uint32_t parent, sigsafe::Frame frame) {
-  trace::Node node{parent, frame.kind(), trace::no_row, trace::Text::empty};
+trace::Node node_for(sigsafe::Frame frame) {
+  trace::Node node{trace::no_row, frame.kind(), trace::no_row, trace::Text::empty};
   if (node.kind == NodeKind::frame) {
     node.location = location_in(frame.module(), frame.address(), locations_kept_for_call_sites);
-    if (node.location == trace::no_row) return trace::no_row;
   } else if (frame.routine()) {
     node.routine = intern(frame.routine());
   }
-  return find_or_add_node(node, rows_kept_for_overflow_nodes);
+  return node;
 }
 
-std::uint32_t overflow_under(std::uint32_t parent) {
-  static constinit bool is_noted = false;
-  if (!std::exchange(is_noted, true)) {
-    note("The call tree is full, so some time is shown under its callers only. Totals are still right.");
+constexpr bool is_routine(NodeKind kind) { return kind == NodeKind::mpi_routine || kind == NodeKind::blas_routine; }
+
+constexpr trace::Node overflow_node{trace::no_row, NodeKind::overflow, trace::no_row};
+
+/// The leaf under an overflow node that stands for its nearest callers; no_row if there is no room.
+std::uint32_t leaf_past_overflow(std::uint32_t caller, const trace::Node& leaf, std::size_t reserve) {
+  const std::uint32_t gap = child_of(caller, overflow_node, reserve);
+  return gap != trace::no_row ? child_of(gap, leaf, reserve) : trace::no_row;
+}
+
+std::uint32_t overflow_root() { return child_of(trace::no_row, overflow_node, 0); }
+
+std::uint32_t leaf_with_no_callers(const trace::Node& leaf) {
+  const std::uint32_t root = overflow_root();
+  const std::uint32_t node = leaf_past_overflow(trace::no_row, leaf, 0);
+  return node != trace::no_row ? node : root;
+}
+
+/// What reports show as the leaf of a node's stack: its routine, if it is inside one.
+trace::Node shown_leaf_of(std::uint32_t node) {
+  for (std::uint32_t above = node; above != trace::no_row; above = table<trace::Node>[above].parent) {
+    if (is_routine(table<trace::Node>[above].kind)) return table<trace::Node>[above];
   }
-  const std::uint32_t root = find_or_add_node({trace::no_row, NodeKind::overflow, trace::no_row}, 0);
-  const std::uint32_t child = find_or_add_node({parent, NodeKind::overflow, trace::no_row}, 0);
-  return child != trace::no_row ? child : root;
+  return table<trace::Node>[node];
+}
+
+std::uint32_t shortened_stack(std::span<const sigsafe::Frame> stack, std::uint32_t deepest, std::uint32_t shallow) {
+  const auto routine = std::ranges::find_if(stack, is_routine, &sigsafe::Frame::kind);
+  const trace::Node leaf = node_for(routine != stack.end() ? *routine : stack.front());
+  if (deepest != trace::no_row && is_routine(shown_leaf_of(deepest).kind)) return deepest;
+  std::uint32_t node = leaf_past_overflow(deepest, leaf, nodes_left_by_long_stacks);
+  if (node == trace::no_row) node = leaf_past_overflow(shallow, leaf, nodes_left_by_short_stacks);
+  return node != trace::no_row ? node : leaf_with_no_callers(leaf);
 }
 
 void merge_slices_in_pairs() {
@@ -59,11 +91,13 @@ void merge_slices_in_pairs() {
 }  // namespace
 
 std::uint32_t node_of(std::span<const sigsafe::Frame> stack) {
-  std::uint32_t node = trace::no_row;
+  std::uint32_t node = trace::no_row, shallow = trace::no_row;
+  std::size_t depth = 0;
   for (const sigsafe::Frame frame : std::views::reverse(stack)) {
-    const std::uint32_t child = child_of(node, frame);
-    if (child == trace::no_row) return overflow_under(node);
+    const std::uint32_t child = child_of(node, node_for(frame), nodes_left_by_whole_stacks);
+    if (child == trace::no_row) return shortened_stack(stack, node, shallow);
     node = child;
+    if (++depth <= short_stack_frames) shallow = node;
   }
   return node;
 }
@@ -73,15 +107,19 @@ const trace::Sample* add_sample(trace::Sample sample, std::uint64_t moment) {
   const auto slice = [&] { return moment / process_row().slice_ns; };
   if (sample.node == trace::no_row || process_row().slice_ns == 0) return nullptr;
   // Detail in time goes before detail in the code.
-  while (slice() >= most_slices || (slice() > 0 && samples.room() <= rows_kept_for_overflow_samples)) {
+  while (slice() >= most_slices || (slice() > 0 && samples.room() <= samples_left_by_whole_stacks)) {
     merge_slices_in_pairs();
   }
   trace::Sample key = sample;
   key.slice = static_cast<std::uint16_t>(slice());
   key.samples = key.weight_ns = 0;
-  trace::Sample* row = samples.find_or_add(key, rows_kept_for_overflow_samples);
+  trace::Sample* row = samples.find_or_add(key, samples_left_by_whole_stacks);
   if (!row) {
-    key.node = overflow_under(trace::no_row);
+    key.node = leaf_with_no_callers(shown_leaf_of(sample.node));
+    row = samples.find_or_add(key, samples_left_by_leaves);
+  }
+  if (!row) {
+    key.node = overflow_root();
     key.context = 0;
     row = samples.find_or_add(key);
   }

@@ -8,7 +8,8 @@
 /// Folds stacks into the tables of nodes and samples. All of it needs the lock.
 namespace perfint::collect {
 
-/// The node for a stack, innermost frame first. In a full tree it is an overflow node under the deepest known caller.
+/// The node for a stack, innermost frame first. In a full tree the leaf is kept, and an overflow node stands for some
+/// of its callers.
 std::uint32_t node_of(std::span<const sigsafe::Frame> stack);
 
 /// Adds a sample, whose slice follows from the moment. Gives the row that took it, with a coarser key if the table

@@ -64,7 +64,7 @@ enum class NodeKind : std::uint32_t {
   blas_routine = 2,  ///< likewise
   broken = 3,        ///< a root that stands for callers which could not be found
   cut = 4,           ///< stands for the frames left out of a stack that was too deep
-  overflow = 5,      ///< stands for callees that a full call tree had no room for
+  overflow = 5,      ///< stands for frames that a full call tree had no room for
   profiler = 6,      ///< a root for perfint's own work on the program's threads
 };
 

@@ -23,9 +23,10 @@ class ProcessTables : public ::testing::Test {
   }
 
   /// One millisecond in a random stack under main, which is address 1.
-  void add_random_sample(std::uint64_t moment, std::uint64_t functions) {
+  void add_random_sample(std::uint64_t moment, std::uint64_t functions, bool in_mpi = false) {
     std::vector<sigsafe::Frame> stack(random_() % 6 + 1);
     for (sigsafe::Frame& frame : stack) frame = sigsafe::Frame::code(0, 2 + random_() % functions);
+    if (in_mpi) stack.front() = sigsafe::Frame::marker(trace::NodeKind::mpi_routine, "MPI_Send");
     stack.push_back(sigsafe::Frame::code(0, 1));
     add_sample({.node = node_of(stack), .samples = 1, .weight_ns = ns_per_ms}, moment);
   }
@@ -40,12 +41,17 @@ class ProcessTables : public ::testing::Test {
   std::mt19937 random_{11};
 };
 
-TEST_F(ProcessTables, AFullCallTreeKeepsTheTotalAndSaysSo) {
-  for (std::uint64_t sample = 0; sample < 100'000; ++sample) add_random_sample(sample * ns_per_s, 50'000);
+TEST_F(ProcessTables, AFullCallTreeKeepsTheTotalAndEachRoutinesTime) {
+  for (std::uint64_t sample = 0; sample < 100'000; ++sample) add_random_sample(sample * ns_per_s, 500, sample % 4 == 0);
   EXPECT_EQ(total(&trace::Sample::samples), 100'000);
   EXPECT_EQ(total(&trace::Sample::weight_ns), 100 * ns_per_s);
-  EXPECT_EQ(table<trace::Node>.size(), trace::Node::capacity);
-  EXPECT_THAT(text_of(table<trace::Note>.rows().back().note), ::testing::HasSubstr("call tree is full"));
+  std::uint64_t in_routine = 0;
+  for (const trace::Sample& sample : table<trace::Sample>.rows()) {
+    if (table<trace::Node>[sample.node].kind == trace::NodeKind::mpi_routine) in_routine += sample.samples;
+  }
+  EXPECT_EQ(in_routine, 25'000);
+  EXPECT_THAT(table<trace::Node>.rows(),
+              ::testing::Contains(::testing::Field(&trace::Node::kind, trace::NodeKind::overflow)));
 }
 
 TEST_F(ProcessTables, SlicesWidenSoThatSamplesKeepTheirPlaceInTime) {
