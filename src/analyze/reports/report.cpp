@@ -12,16 +12,20 @@
 
 #include "common/user_error.hpp"
 #include "trace/pending_file.hpp"
+#include "trace/trace_file.hpp"
 
 namespace perfint::analyze {
 namespace {
 
-void refuse_to_overwrite_input(const std::vector<RunFiles>& runs, const std::filesystem::path& output) {
+/// Only a merged file may take the place of a merged file that it was made from.
+void refuse_to_overwrite_input(const Report& report, const std::vector<RunFiles>& runs,
+                               const std::filesystem::path& output) {
   std::error_code absent;
   if (!std::filesystem::exists(output, absent)) return;
   for (const RunFiles& run : runs) {
     for (const std::filesystem::path& file : run.files) {
       if (!std::filesystem::equivalent(file, output, absent)) continue;
+      if (report.name == "merge" && trace::TraceFile(file).is_merged()) return;
       throw UserError(fmt::format("{} is one of the traces", output.string()), "give -o another name");
     }
   }
@@ -61,7 +65,7 @@ void require_filters(const Selection& selection, Filters honoured, std::string_v
 
 Document make_report(const Report& report, const std::vector<RunFiles>& runs, const Request& request) {
   require_filters(request.selection, report.honours, "the report " + report.name);
-  refuse_to_overwrite_input(runs, request.value("--output"));
+  refuse_to_overwrite_input(report, runs, request.value("--output"));
   if (report.on_files != nullptr) return report.on_files(runs.front(), request);
   const Needs needs = report.needs(request);
   std::vector<Profile> profiles;
