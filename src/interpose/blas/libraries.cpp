@@ -117,10 +117,12 @@ bool is_in_library(std::uintptr_t address) noexcept {
   return std::any_of(libraries.begin(), libraries.end(), [&](const Loaded& one) { return one.contains(address); });
 }
 
-bool is_in_dedicated_library(std::uintptr_t address) noexcept {
+bool is_librarys_own_call(std::uintptr_t return_address, bool on_main_thread) noexcept {
   const auto libraries = loaded_libraries();
-  return std::any_of(libraries.begin(), libraries.end(),
-                     [&](const Loaded& one) { return one.contains(address) && one.is_dedicated; });
+  return std::any_of(libraries.begin(), libraries.end(), [&](const Loaded& one) {
+    return one.contains(return_address) && one.is_dedicated &&
+           (!on_main_thread || std::string_view(one.vendor.name) == "FlexiBLAS");
+  });
 }
 
 void identify_called_library(std::uint32_t module) noexcept {

@@ -14,8 +14,10 @@ void remove_library(std::uint32_t module);
 
 /// Whether code at an address belongs to such a library.
 bool is_in_library(std::uintptr_t address) noexcept;
-/// The same, leaving out a library of the program's that merely has BLAS linked into it.
-bool is_in_dedicated_library(std::uintptr_t address) noexcept;
+/// For a call that no other encloses: whether a library made it for itself, as its worker threads do, and as FlexiBLAS
+/// does to probe what it has loaded. On the main thread any other library's call comes from a routine that perfint
+/// does not know, and counting what that calls is better than counting nothing.
+bool is_librarys_own_call(std::uintptr_t return_address, bool on_main_thread) noexcept;
 
 /// Asks a library, and those it needs, for their versions. It must have been called already: asking MKL any sooner
 /// would fix its choice of interface and threading.

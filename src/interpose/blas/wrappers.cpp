@@ -150,9 +150,7 @@ bool is_in_perfint(arch::Word address) noexcept {
   if (!thread || collect::is_paused()) return slot.forward(call);
   sigsafe::ActiveCall& active = thread->blas;
   if (active.call.load(std::memory_order_relaxed)) return intercept_guarded(*thread, call, slot, read);
-  // A library's worker threads are in no call of their own. On the main thread the same sign means a routine that
-  // perfint does not know, and counting what that calls is better than counting nothing.
-  if (thread->row != 0 && is_in_dedicated_library(call.caller.pc)) return slot.forward(call);
+  if (is_librarys_own_call(call.caller.pc, thread->row == 0)) return slot.forward(call);
 
   active.begin(call, kernels::Routine(slot.routine).name());
   const RawShape shape = read(call, slot);
