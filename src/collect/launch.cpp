@@ -62,7 +62,7 @@ Message hydra_run_name() {
   socklen_t size = sizeof proxy;
   if (!socket || getsockopt(static_cast<int>(*socket), SOL_SOCKET, SO_PEERCRED, &proxy, &size) != 0) return {};
   std::array<char, 2048> buffer{};
-  std::string_view arguments = read_system_file(Message("/proc/%d/cmdline", proxy.pid).c_str(), buffer);
+  std::string_view arguments = SystemFile(Message("/proc/%d/cmdline", proxy.pid).c_str()).read(buffer);
   constexpr std::string_view separator("\0", 1);
   while (!arguments.empty()) {
     if (take_word(arguments, separator) == "--control-port") {

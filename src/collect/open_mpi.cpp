@@ -58,7 +58,7 @@ std::optional<Path> setting_in_files(std::string_view name) {
   static constinit std::array<char, 64 << 10> buffer{};
   std::optional<Path> setting;
   for (const Path& file : parameter_files()) {
-    for (std::string_view lines = read_system_file(file.c_str(), buffer); !lines.empty();) {
+    for (std::string_view lines = SystemFile(file.c_str()).read(buffer); !lines.empty();) {
       std::string_view line = without_blanks(take_word(lines, "\n"));
       if (take_word(line, " \t=") != name) continue;
       line = without_blanks(line);

@@ -10,17 +10,26 @@
 
 namespace perfint::collect {
 
-/// The start of a file of /proc; empty if it cannot be read.
-inline std::string_view read_system_file(const char* path, std::span<char> buffer) noexcept {
-  const int file = open(path, O_RDONLY | O_CLOEXEC);
-  if (file < 0) return {};
-  const ssize_t size = read(file, buffer.data(), buffer.size());
-  close(file);
-  return {buffer.data(), size > 0 ? static_cast<std::size_t>(size) : 0};
-}
+/// A file of /proc. Opening one costs several times as much as reading it, so the flusher keeps those it reads often.
+class SystemFile {
+ public:
+  explicit SystemFile(const char* path) noexcept : descriptor_(open(path, O_RDONLY | O_CLOEXEC)) {}
+  SystemFile(pid_t tid, const char* name) noexcept
+      : SystemFile(FixedText<64>("/proc/self/task/%d/%s", tid, name).c_str()) {}
+  SystemFile(const SystemFile&) = delete;
+  SystemFile& operator=(const SystemFile&) = delete;
+  ~SystemFile() {
+    if (descriptor_ >= 0) close(descriptor_);
+  }
 
-inline std::string_view read_thread_file(pid_t tid, const char* name, std::span<char> buffer) noexcept {
-  return read_system_file(FixedText<64>("/proc/self/task/%d/%s", tid, name).c_str(), buffer);
-}
+  /// Its start as of now; empty if it cannot be read.
+  std::string_view read(std::span<char> buffer) const noexcept {
+    const ssize_t size = descriptor_ < 0 ? 0 : pread(descriptor_, buffer.data(), buffer.size(), 0);
+    return {buffer.data(), size > 0 ? static_cast<std::size_t>(size) : 0};
+  }
+
+ private:
+  int descriptor_;
+};
 
 }  // namespace perfint::collect

@@ -17,7 +17,7 @@ namespace {
 
 std::uint64_t thread_queued_ns(pid_t tid) {
   std::array<char, 128> buffer{};
-  std::string_view numbers = read_thread_file(tid, "schedstat", buffer);
+  std::string_view numbers = SystemFile(tid, "schedstat").read(buffer);
   take_word(numbers, " ");
   const std::optional<std::uint64_t> queued_ns = whole_number(take_word(numbers, " "));
   // A kernel that keeps no such statistics says that the thread has never run.
@@ -112,7 +112,7 @@ void settle_account(ThreadState& thread) {
   }
   if (row.threads == 1) {
     std::array<char, 32> buffer{};
-    std::string_view name = read_thread_file(thread.tid, "comm", buffer);
+    std::string_view name = SystemFile(thread.tid, "comm").read(buffer);
     row.thread_name = intern(take_word(name, "\n"));
     row.allowed_cpus = intern(allowed_cpus_of(thread.tid));
   }

@@ -6,7 +6,6 @@
 #include "collect/lock.hpp"
 #include "collect/sampling/sampling.hpp"
 #include "collect/threads.hpp"
-#include "collect/timeline.hpp"
 
 namespace perfint::collect {
 namespace {
@@ -20,10 +19,7 @@ constexpr std::uint64_t samples_per_round = 100;
 
 }  // namespace
 
-Watcher::Watcher() : random_(ticks() | 1), watch_main_until_ns_(now_ns() + close_watch_ns) {
-  const Lock lock;
-  restart_resource_watch();
-}
+Watcher::Watcher() : random_(ticks() | 1), watch_main_until_ns_(now_ns() + close_watch_ns) {}
 
 /// From half to one and a half times the interval, so that the looks do not keep step with the program.
 std::uint64_t Watcher::jittered(std::uint64_t interval_ns) {
@@ -41,13 +37,13 @@ std::uint64_t Watcher::look_round(bool before_record) {
   for (ThreadState& thread : live_threads()) {
     harvest_samples(thread);
     if (thread.row != 0 && !is_full_round) continue;
-    if (look_at_thread(thread, thread.account->last_look) == Look::newly_blocked && thread.row == 0) {
+    if (blocked_threads_.look_at(thread, thread.account->last_look) == Look::newly_blocked && thread.row == 0) {
       watch_main_closely();
     }
   }
   perf_clocks_.update();
   if (is_full_round) {
-    watch_resources();
+    resources_.update();
     next_full_round_ns_ = now + jittered(full_round_interval_ns);
   }
 

@@ -2,6 +2,8 @@
 
 #include <cstdint>
 
+#include "collect/resource_watch.hpp"
+#include "collect/sampling/blocked_threads.hpp"
 #include "collect/sampling/perf_clocks.hpp"
 
 namespace perfint::collect {
@@ -21,6 +23,8 @@ class Watcher {
   std::uint64_t jittered(std::uint64_t interval_ns);
 
   PerfClocks perf_clocks_;
+  ResourceWatch resources_;
+  BlockedThreads blocked_threads_;
   std::uint64_t random_;
   std::uint64_t next_full_round_ns_ = 0;
   std::uint64_t watch_main_until_ns_;

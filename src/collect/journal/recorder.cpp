@@ -37,7 +37,7 @@ constinit RecordBuilder record_builder;
 Path command_line() {
   std::array<char, 4096> buffer{};
   Path command;
-  for (std::string_view words = read_system_file("/proc/thread-self/cmdline", buffer); !words.empty();) {
+  for (std::string_view words = SystemFile("/proc/thread-self/cmdline").read(buffer); !words.empty();) {
     append_shell_word(command, take_word(words, {"\0", 1}));
   }
   return command;

@@ -7,32 +7,16 @@
 #include "collect/sampling/sampling.hpp"
 #include "collect/session.hpp"
 #include "collect/sigsafe/thread_sampler.hpp"
-#include "collect/system_files.hpp"
 #include "collect/thread_account.hpp"
 #include "collect/words.hpp"
 
 namespace perfint::collect {
 namespace {
 
-/// The file reads "running", or ends in the thread's sp and pc.
-std::optional<arch::Registers> registers_if_blocked(pid_t tid) {
-  std::array<char, 256> buffer{};
-  std::string_view words = read_thread_file(tid, "syscall", buffer);
-  arch::Registers registers{};
-  while (!words.empty()) {
-    std::string_view word = take_word(words, " \n");
-    if (!word.starts_with("0x")) continue;
-    word.remove_prefix(2);
-    registers.sp = registers.pc;
-    registers.pc = whole_number(word, 16).value_or(0);
-  }
-  return registers.sp != 0 ? std::optional(registers) : std::nullopt;
-}
-
 /// no_row unless the thread was blocked, and stayed so while its stack was read.
-std::uint32_t node_if_blocked(const ThreadState& thread, std::uint64_t& cpu_ns) {
+std::uint32_t node_if_blocked(const ThreadState& thread, const std::optional<arch::Registers>& registers,
+                              std::uint64_t& cpu_ns) {
   static constinit sigsafe::Stack stack{};
-  const std::optional<arch::Registers> registers = registers_if_blocked(thread.tid);
   if (!registers) return trace::no_row;
   const sigsafe::StackSource source{*registers, thread.sampler->bounds, sigsafe::Walker::other_thread, thread.mpi,
                                     thread.blas};
@@ -45,7 +29,22 @@ std::uint32_t node_if_blocked(const ThreadState& thread, std::uint64_t& cpu_ns) 
 
 }  // namespace
 
-Look look_at_thread(ThreadState& thread, LastLook& last) {
+/// The file reads "running", or ends in the thread's sp and pc.
+std::optional<arch::Registers> BlockedThreads::registers_if_blocked(pid_t tid) const {
+  std::array<char, 256> buffer{};
+  std::string_view words = tid == main_tid_ ? main_system_call_.read(buffer) : SystemFile(tid, "syscall").read(buffer);
+  arch::Registers registers{};
+  while (!words.empty()) {
+    std::string_view word = take_word(words, " \n");
+    if (!word.starts_with("0x")) continue;
+    word.remove_prefix(2);
+    registers.sp = registers.pc;
+    registers.pc = whole_number(word, 16).value_or(0);
+  }
+  return registers.sp != 0 ? std::optional(registers) : std::nullopt;
+}
+
+Look BlockedThreads::look_at(ThreadState& thread, LastLook& last) const {
   if (!thread.sampler) return Look::running;
   const std::uint64_t now = now_ns();
   const std::uint64_t since_ns = now - std::exchange(last.moment_ns, now);
@@ -53,7 +52,7 @@ Look look_at_thread(ThreadState& thread, LastLook& last) {
   const bool has_not_moved = last.was_blocked && cpu_ns == last.cpu_ns;
   if (!has_not_moved) {
     last.cpu_ns = cpu_ns;
-    last.node = node_if_blocked(thread, last.cpu_ns);
+    last.node = node_if_blocked(thread, registers_if_blocked(thread.tid), last.cpu_ns);
     last.was_blocked = last.node != trace::no_row;
   }
   if (!last.was_blocked) return Look::running;

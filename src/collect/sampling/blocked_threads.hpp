@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
+#include "collect/system_files.hpp"
 #include "collect/thread_state.hpp"
 
 /// Stack samples of threads that wait, taken from outside so that no signal breaks the wait.
@@ -17,7 +19,17 @@ struct LastLook {
 
 enum class Look { running, newly_blocked, still_blocked };
 
-/// For the flusher, with the lock held. If the thread is blocked, a sample there gets the time since the last look.
-Look look_at_thread(ThreadState& thread, LastLook& last);
+/// Belongs to the flusher.
+class BlockedThreads {
+ public:
+  /// With the lock held. If the thread is blocked, a sample there gets the time since the last look.
+  Look look_at(ThreadState& thread, LastLook& last) const;
+
+ private:
+  std::optional<arch::Registers> registers_if_blocked(pid_t tid) const;
+
+  pid_t main_tid_ = getpid();
+  SystemFile main_system_call_{main_tid_, "syscall"};
+};
 
 }  // namespace perfint::collect

@@ -27,7 +27,7 @@ void notice_gpu_library(const Library& library, std::size_t rebound) {
 
 }  // namespace
 
-constinit const Family cublas_family{.bind = bind_gpu, .loaded = notice_gpu_library};
+constinit const Family gpu_family{.bind = bind_gpu, .loaded = notice_gpu_library};
 
 constinit const collect::GpuEntries gpu_entries{collect::start_gpu_tracing, attach_to_nvtx,
                                                 collect::begin_measuring_gpu, collect::end_measuring_gpu};

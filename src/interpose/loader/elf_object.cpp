@@ -82,9 +82,9 @@ std::string_view ElfObject::soname() const {
   return offset != 0 ? strings_ + offset : "";
 }
 
-bool ElfObject::needs(std::string_view library) const {
+bool ElfObject::needs(const char* library) const {
   for (const Elf64_Dyn* entry = dynamic_; entry && entry->d_tag != DT_NULL; ++entry) {
-    if (entry->d_tag == DT_NEEDED && library == strings_ + entry->d_un.d_val) return true;
+    if (entry->d_tag == DT_NEEDED && std::strcmp(library, strings_ + entry->d_un.d_val) == 0) return true;
   }
   return false;
 }

@@ -27,7 +27,7 @@ class ElfObject {
   int protection_at(std::uintptr_t address) const;
 
   std::string_view soname() const;
-  bool needs(std::string_view library) const;
+  bool needs(const char* library) const;
   std::span<const unsigned char> build_id() const;
 
   /// Every symbol that lookups can find, and perhaps undefined ones too.

@@ -45,8 +45,10 @@ const char* real_path_of(const dl_phdr_info& loaded, const ElfObject& elf) {
 /// Objects are listed in the order of their loading, so the first that names it is the one that brought it in.
 std::uint32_t first_to_need(const dl_phdr_info& loaded, const ElfObject& elf) {
   const std::string_view name = elf.soname().empty() ? collect::file_name_of(loaded.dlpi_name) : elf.soname();
-  for (const KnownObject& object : known_objects()) {
-    if (object.library.elf.needs(name) || object.library.elf.needs(loaded.dlpi_name)) return object.library.module;
+  for (const char* spelling : {name.data(), loaded.dlpi_name}) {
+    for (const KnownObject& object : known_objects()) {
+      if (object.library.elf.needs(spelling)) return object.library.module;
+    }
   }
   return trace::no_row;
 }

@@ -42,7 +42,10 @@ Rebound rebind_definitions(const Library& library) {
   WritablePages pages(library.elf);
   Rebound rebound;
   for (Elf64_Sym& symbol : symbols) {
-    if (!defines_function(symbol)) continue;
+    // The names lie in another order than the symbols, so each would be a cache miss.
+    constexpr std::ptrdiff_t ahead = 16;
+    if (&symbols.back() - &symbol >= ahead) __builtin_prefetch(library.elf.name_of((&symbol)[ahead]));
+    if (!defines_function(symbol) || !may_be_wanted(library.elf.name_of(symbol))) continue;
     const std::string_view name = library.elf.name_of(symbol);
     Binding binding;
     const auto family = std::ranges::find_if(

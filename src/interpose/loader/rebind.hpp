@@ -6,10 +6,6 @@
 
 namespace perfint::interpose {
 
-inline std::array<const Family*, 5> families() {
-  return {&mpi_family, &blas_family, &marker_family, &counter_family, &cublas_family};
-}
-
 struct Rebound {
   std::array<std::size_t, 5> by_family{};
   const Elf64_Sym* any_symbol = nullptr;  ///< one that now points at a stub

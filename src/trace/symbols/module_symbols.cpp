@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bitset>
 #include <tuple>
 
 #include "trace/symbols/plt.hpp"
@@ -25,8 +26,16 @@ auto preference(const Holder& holder) {
 }
 
 void find_holders(const SymbolTable& table, std::span<const std::uint64_t> addresses, std::span<Holder> holders) {
+  // Few symbols lie near a sampled address, and this tells the others sooner than a search does.
+  constexpr std::uint64_t stretch_bytes = 512, stretches = 1 << 16;
+  std::bitset<stretches> has_address;
+  for (const std::uint64_t address : addresses) has_address.set(address / stretch_bytes % stretches);
+  const auto may_hold = [&](const Elf64_Sym& symbol) {
+    return symbol.st_size > stretch_bytes || has_address[symbol.st_value / stretch_bytes % stretches] ||
+           has_address[(symbol.st_value + symbol.st_size) / stretch_bytes % stretches];
+  };
   for (const Elf64_Sym& symbol : table.symbols()) {
-    if (symbol.st_size == 0 || !SymbolTable::defines_code(symbol)) continue;
+    if (!may_hold(symbol) || symbol.st_size == 0 || !SymbolTable::defines_code(symbol)) continue;
     auto held = std::lower_bound(addresses.begin(), addresses.end(), symbol.st_value);
     for (; held != addresses.end() && *held - symbol.st_value < symbol.st_size; ++held) {
       const Holder candidate{&symbol, table.name(symbol)};
