@@ -8,7 +8,7 @@
 /// Each call on its own, for PERFINT_TIMELINE=calls.
 namespace perfint::collect {
 
-extern constinit bool call_log_is_on;
+[[gnu::visibility("hidden")]] extern constinit bool call_log_is_on;
 
 /// While this holds, wrappers time every call and pass it to `log_call`.
 inline bool logs_calls() noexcept { return call_log_is_on; }

@@ -7,7 +7,7 @@
 /// The recording of one process, from its start to its trace.
 namespace perfint::collect {
 
-extern constinit std::atomic<bool> recording_paused;
+[[gnu::visibility("hidden")]] extern constinit std::atomic<bool> recording_paused;
 
 /// While paused, calls are neither counted nor timed, and samples are dropped.
 inline bool is_paused() noexcept { return recording_paused.load(std::memory_order_relaxed); }

@@ -11,7 +11,7 @@
 namespace perfint::collect {
 
 /// False where there is nothing to count, and once markers have proved too frequent for the default counters.
-extern constinit std::atomic<bool> counts_at_markers;
+[[gnu::visibility("hidden")]] extern constinit std::atomic<bool> counts_at_markers;
 
 void read_counters_at_marker(ThreadState& thread) noexcept;
 

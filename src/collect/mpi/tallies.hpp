@@ -74,7 +74,7 @@ struct Instance {
 };
 
 /// Instances that are less rare are not kept. It rises by one whenever the table of instances is full.
-extern constinit std::atomic<std::uint8_t> least_rarity_kept;
+[[gnu::visibility("hidden")]] extern constinit std::atomic<std::uint8_t> least_rarity_kept;
 
 /// All-zero bytes are empty Tallies. Only `harvest` is for other threads than the owner.
 class Tallies {

@@ -14,8 +14,8 @@ namespace perfint::collect {
 using RegionId = std::uint32_t;
 inline constexpr RegionId no_region = trace::no_row;
 
-extern constinit IdMap<trace::Region::capacity> region_ids;
-extern constinit IdMap<trace::Context::capacity> context_ids;
+[[gnu::visibility("hidden")]] extern constinit IdMap<trace::Region::capacity> region_ids;
+[[gnu::visibility("hidden")]] extern constinit IdMap<trace::Context::capacity> context_ids;
 
 /// Names are told apart by this alone. Among a full table's names, two agree once in 10^13 runs.
 [[gnu::always_inline]] inline std::uint64_t name_key(std::string_view name) noexcept {

@@ -27,8 +27,7 @@ inline void run_collective(Invocation& call) {
   }
   const bool is_on_communicator = recipe.measure || recipe.is_all_to_all;
   if (!is_on_communicator) return;
-  Communicator spare;
-  if (!comm) call.enter_collective(comm = &learn_communicator(call.scope_handle(), spare));
+  if (!comm) call.enter_collective(comm = &call.learn_scope());
 
   const Volume volume = measure(call, *comm);
   if (recipe.measure && recipe.mode != Mode::persistent) call.count_volume(volume);

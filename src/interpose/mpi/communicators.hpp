@@ -55,7 +55,7 @@ struct CommunicatorTable {
   std::array<std::atomic<Handle>, capacity> handles;
   std::array<Communicator, capacity> entries;
 };
-extern constinit CommunicatorTable communicators;
+[[gnu::visibility("hidden")]] extern constinit CommunicatorTable communicators;
 
 /// Takes no lock. Null if the handle is not known.
 inline Communicator* find_communicator(Handle handle) noexcept {

@@ -1,113 +1,9 @@
 #include "interpose/mpi/completion.hpp"
 
-#include <array>
-#include <span>
-
 #include "interpose/mpi/recipes.hpp"
 
 namespace perfint::interpose::mpi {
 namespace {
-
-/// The requests given to a routine that starts or completes several, as they were before the library changed their
-/// handles.
-class RequestBatch {
- public:
-  explicit RequestBatch(Invocation& call) : call_(call) {
-    const Recipe& recipe = call.recipe;
-    handles_ = call.pointer(recipe.request);
-    const int count = recipe.count == absent ? 1 : call.integer(recipe.count);
-    if (!handles_ || count <= 0) return;
-    if (count > few && !find_room(count)) return;
-    count_ = count;
-    if (recipe.status != absent) statuses_ = static_cast<const char*>(call.status(spare_statuses_));
-    for (int index = 0; index < count; ++index) requests_[index].handle = in_use.handle_at(handles_, index);
-    // A poll looks up only what has finished, unless another thread could be given those handles by then.
-    const bool blocks = call.routine.timing == Timing::timed;
-    is_recalled_ = blocks || in_use.is_threaded;
-    if (!is_recalled_) return;
-    for (int index = 0; index < count; ++index) recall_request(requests_[index]);
-    if (blocks) say_what_is_awaited();
-  }
-  RequestBatch(const RequestBatch&) = delete;
-  RequestBatch& operator=(const RequestBatch&) = delete;
-  ~RequestBatch() {
-    call_.own().awaited.clear();
-    collect::unmap(own_pages_.data(), own_pages_.size());
-  }
-
-  int size() const { return count_; }
-  Request& before(int index) const { return requests_[index]; }
-  Handle handle_now(int index) const { return in_use.handle_at(handles_, index); }
-  const void* status(int index) const { return statuses_ + std::size_t{in_use.abi.status_bytes} * index; }
-
-  void finish(int index, const void* status) {
-    if (index < 0 || index >= count_) return;
-    Request& request = requests_[index];
-    if (!is_recalled_) recall_request(request);
-    finish_request(call_, request, status, (request.flags & Request::persistent) != 0);
-  }
-
-  /// After an error, those that the library has freed are over. Only an array of all the statuses tells more.
-  void finish_failed(bool has_all_statuses) {
-    for (int index = 0; index < count_; ++index) {
-      if (handle_now(index) == requests_[index].handle) continue;
-      finish(index, has_all_statuses && in_use.error_of(status(index)) == 0 ? status(index) : nullptr);
-    }
-  }
-
- private:
-  static constexpr int few = 4;
-
-  /// In the thread's scratch pages; but a call from a callback must leave those to the call around it.
-  bool find_room(std::size_t count) {
-    MpiThread& own = call_.own();
-    const std::size_t bytes = count * (sizeof(Request) + sizeof(Status));
-    void* room = nullptr;
-    if (own.callback_depth > 0) {
-      room = collect::map_zeroed(bytes);
-      own_pages_ = {static_cast<char*>(room), bytes};
-    } else {
-      if (bytes > own.scratch_bytes) {
-        collect::unmap(own.scratch, own.scratch_bytes);
-        own.scratch = collect::map_zeroed(2 * bytes);
-        own.scratch_bytes = own.scratch ? 2 * bytes : 0;
-      }
-      room = own.scratch;
-    }
-    if (!room) return false;
-    requests_ = static_cast<Request*>(room);
-    spare_statuses_ = requests_ + count;
-    return true;
-  }
-
-  /// Which of several requests is still open only the library knows, so a peer is named only if all agree.
-  void say_what_is_awaited() {
-    sigsafe::ActiveCall& active = call_.active();
-    call_.own().awaited.clear();
-    bool is_first = true;
-    for (const Request& request : std::span(requests_, count_)) {
-      if (!(request.flags & Request::active)) continue;
-      call_.own().awaited.add(request.peer);
-      if (std::exchange(is_first, false)) {
-        await(active, request);
-      } else if (request.peer != active.peer || request.communicator != active.communicator) {
-        active.peer = trace::any_peer;
-        active.communicator = active.sequence = 0;
-      }
-    }
-  }
-
-  Invocation& call_;
-  const void* handles_;
-  int count_ = 0;
-  bool is_recalled_ = false;
-  std::array<Request, few> few_requests_;
-  std::array<Status, few> few_statuses_;
-  Request* requests_ = few_requests_.data();
-  void* spare_statuses_ = few_statuses_.data();
-  const char* statuses_ = nullptr;
-  std::span<char> own_pages_;
-};
 
 Request recalled(Handle handle) {
   Request request{};
@@ -119,7 +15,8 @@ Request recalled(Handle handle) {
 }  // namespace
 
 void run_start(Invocation& call) {
-  const RequestBatch batch(call);
+  RequestBatch::RoomForFew room;
+  const RequestBatch batch(call, room);
   if (!call.forward()) return;
   for (int index = 0; index < batch.size(); ++index) {
     Request& request = batch.before(index);
@@ -138,26 +35,9 @@ void run_start(Invocation& call) {
   }
 }
 
-void run_complete_all(Invocation& call) {
-  RequestBatch batch(call);
-  if (!call.forward()) {
-    batch.finish_failed(true);
-  } else if (batch.size() > 0 && says_done(call)) {
-    for (int index = 0; index < batch.size(); ++index) batch.finish(index, batch.status(index));
-  }
-}
-
-void run_complete_any(Invocation& call) {
-  RequestBatch batch(call);
-  if (!call.forward()) {
-    batch.finish_failed(false);
-  } else if (batch.size() > 0 && says_done(call)) {
-    batch.finish(*call.pointer<int>(call.recipe.index), batch.status(0));
-  }
-}
-
 void run_complete_some(Invocation& call) {
-  RequestBatch batch(call);
+  RequestBatch::RoomForFew room;
+  RequestBatch batch(call, room);
   if (!call.forward()) {
     batch.finish_failed(false);
   } else if (batch.size() > 0) {

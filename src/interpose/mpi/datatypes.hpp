@@ -9,7 +9,7 @@
 namespace perfint::interpose::mpi {
 
 /// How many datatypes the process has freed. Any of their handles may come back with another size.
-extern constinit std::atomic<std::uint64_t> types_freed;
+[[gnu::visibility("hidden")]] extern constinit std::atomic<std::uint64_t> types_freed;
 
 /// Before the library frees it.
 void type_is_freed(Handle type) noexcept;

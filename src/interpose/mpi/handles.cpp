@@ -11,8 +11,7 @@ void make_like_parent(Invocation& call, ScopeKind kind) {
   Communicator* parent = call.scope();
   call.enter_collective(parent);
   if (!call.forward()) return;
-  Communicator spare;
-  if (!parent) call.enter_collective(parent = &learn_communicator(call.scope_handle(), spare));
+  if (!parent) call.enter_collective(parent = &call.learn_scope());
   const void* made = call.pointer(call.recipe.handle);
   Communicator facts = *parent;
   facts.handle = kind == ScopeKind::file ? load<Handle>(made, 0) : in_use.handle_at(made);
@@ -27,10 +26,7 @@ void make_with_other_members(Invocation& call, bool all_share_parent) {
   Communicator* parent = call.scope();
   call.enter_collective(parent);
   if (!call.forward()) return;
-  Communicator spare;
-  if (!parent && call.recipe.scope != absent) {
-    call.enter_collective(parent = &learn_communicator(call.scope_handle(), spare));
-  }
+  if (!parent && call.recipe.scope != absent) call.enter_collective(parent = &call.learn_scope());
   const Handle made = in_use.handle_at(call.pointer(call.recipe.handle));
   if (made == in_use.abi.comm_null) return;
   Communicator facts = describe_communicator(made);

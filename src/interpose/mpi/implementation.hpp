@@ -60,13 +60,13 @@ struct Implementation {
 };
 
 /// The library that the program has initialised.
-extern constinit Implementation in_use;
+[[gnu::visibility("hidden")]] extern constinit Implementation in_use;
 
 inline constexpr std::uint32_t no_module = ~std::uint32_t{0};
 
 /// The module of `in_use` while it is initialised. Only its wrappers read arguments: a Fortran binding or another
 /// tool in front of it may have other handles.
-extern constinit std::atomic<std::uint32_t> decoded_module;
+[[gnu::visibility("hidden")]] extern constinit std::atomic<std::uint32_t> decoded_module;
 
 /// Copies the module's implementation into `in_use`. False if its ABI is not known.
 bool choose_implementation(std::uint32_t module);

@@ -34,12 +34,18 @@ void measure_timer() {
   timer_ticks = least / batch;
 }
 
-std::uint32_t routine_number(const Slot& slot) { return 2 + 2 * slot.routine + (slot.variant & large_counts); }
+/// A routine in its plain or its large-count form.
+struct Form {
+  std::uint32_t row;
+  bool is_large;
 
-const char* routine_name(std::uint32_t number) {
-  const Routine& routine = routines[number / 2 - 1];
-  return number % 2 != 0 ? routine.large_name : routine.name;
-}
+  static Form of(const Slot& slot) { return {slot.routine, (slot.variant & large_counts) != 0}; }
+  const Routine& routine() const { return routines[row]; }
+  const char* name() const { return is_large ? routine().large_name : routine().name; }
+  std::uint32_t number() const { return 2 + 2 * row + (is_large ? 1 : 0); }
+};
+
+const char* routine_name(std::uint32_t number) { return Form{number / 2 - 1, number % 2 != 0}.name(); }
 
 /// Null if nothing can be recorded for this thread.
 [[gnu::noinline]] MpiThread* prepare_thread() {
@@ -71,19 +77,18 @@ bool follows_recipe(const Recipe& recipe, const Slot& slot) {
                              start + visit.ticks, is_sized ? bytes : trace::not_measured});
 }
 
-[[gnu::always_inline]] inline Site begin_call(const Routine& routine, arch::Call& call, const Slot& slot,
-                                              ThreadState& thread) {
+[[gnu::always_inline]] inline Site begin_call(Form form, arch::Call& call, ThreadState& thread) {
   sigsafe::ActiveCall& active = thread.mpi;
   active.peer = trace::no_peer;
   active.communicator = 0;
   active.sequence = 0;
-  active.begin(call, slot.variant & large_counts ? routine.large_name : routine.name);
-  return {call.caller.pc, routine_number(slot), thread.context.load(std::memory_order_relaxed)};
+  active.begin(call, form.name());
+  return {call.caller.pc, form.number(), thread.context.load(std::memory_order_relaxed)};
 }
 
 /// The outermost wrapper's part of `own.visit`, for any routine in any layer.
 [[gnu::noinline]] void run_visit(arch::Call& call, const Slot& slot, ThreadState& thread, MpiThread& own) {
-  Invocation invocation(routines[slot.routine], call, slot, thread, own, true);
+  Invocation invocation(routines[slot.routine], call, slot, thread, own, own.visit, Layer::outermost);
   if (follows_recipe(invocation.recipe, slot)) {
     invocation.recipe.run(invocation);
     return;
@@ -95,7 +100,7 @@ bool follows_recipe(const Recipe& recipe, const Slot& slot) {
 
 /// Requests and sequence numbers are followed even so, for the calls that come after the pause.
 void run_paused(arch::Call& call, const Slot& slot, ThreadState& thread, MpiThread& own) {
-  begin_call(routines[slot.routine], call, slot, thread);
+  begin_call(Form::of(slot), call, thread);
   own.visit = {};
   run_visit(call, slot, thread, own);
   thread.mpi.end();
@@ -103,15 +108,15 @@ void run_paused(arch::Call& call, const Slot& slot, ThreadState& thread, MpiThre
 
 /// Counts the call on entry, so that one which never returns is counted too, and adds the rest on return.
 template <class Run>
-[[gnu::always_inline]] inline void count_around(const Routine& routine, bool is_sampled, arch::Call& call,
-                                                const Slot& slot, ThreadState& thread, MpiThread& own, Run run) {
-  const Site site = begin_call(routine, call, slot, thread);
+[[gnu::always_inline]] inline void count_around(Form form, bool is_sampled, arch::Call& call, ThreadState& thread,
+                                                MpiThread& own, Visit& visit, Run run) {
+  const Recipe& recipe = form.routine().recipe;
+  const Site site = begin_call(form, call, thread);
   SiteCounts* counts = &own.tallies.at(site);
   const std::uint32_t generation = own.tallies.generation();
   const bool is_timed = !is_sampled || counts->untimed_calls >= counts->untimed_limit;
   ++(is_timed ? counts->timed_calls : counts->untimed_calls);
 
-  Visit& visit = own.visit;
   visit.begin(site, is_timed);
   run();
 
@@ -124,12 +129,12 @@ template <class Run>
   } else if (is_timed) {
     counts->add_sampled(visit.ticks);
   }
-  if (routine.recipe.moves_data) {
+  if (recipe.moves_data) {
     counts->bytes_sent += visit.volume.sent;
     counts->bytes_received += visit.volume.received;
     if (visit.is_unsized) ++counts->unsized_calls;
   }
-  if (routine.recipe.is_all_to_all && visit.all_to_all_members > 1) {
+  if (recipe.is_all_to_all && visit.all_to_all_members > 1) {
     constexpr std::uint64_t early_calls = 8;
     own.tallies.offer({site, thread.mpi.communicator, thread.mpi.sequence, visit.ticks, visit.all_to_all_members,
                        counts->timed_calls <= early_calls});
@@ -145,8 +150,8 @@ template <class Run>
   const Routine& routine = routines[slot.routine];
   const bool is_logged = collect::logs_calls();
   const std::uint64_t start_ticks = is_logged ? arch::ticks() : 0;
-  count_around(routine, may_sample && routine.timing != Timing::timed && !is_logged, call, slot, thread, own,
-               [&] { run_visit(call, slot, thread, own); });
+  count_around(Form::of(slot), may_sample && routine.timing != Timing::timed && !is_logged, call, thread, own,
+               own.visit, [&] { run_visit(call, slot, thread, own); });
   if (is_logged) log_visit(thread, own.visit, routine.recipe, start_ticks);
   thread.mpi.end();
 }
@@ -202,7 +207,7 @@ bool is_within(const sigsafe::ActiveCall& active, const arch::Call& inner) {
       return;
     }
     if (is_programs) own->visit.undecoded = nullptr;
-    Invocation invocation(routine, call, slot, *thread, *own, false);
+    Invocation invocation(routine, call, slot, *thread, *own, own->visit, Layer::inner);
     routine.recipe.run(invocation);
   }
 }
@@ -228,7 +233,7 @@ void intercept_and_count(arch::Call& call, const Slot& slot) {
   MpiThread* own = ready_thread(thread);
   if (own && !collect::is_paused()) [[likely]] {
     sigsafe::ActiveCall& active = thread->mpi;
-    SiteCounts& counts = own->tallies.at(begin_call(routines[slot.routine], call, slot, *thread));
+    SiteCounts& counts = own->tallies.at(begin_call(Form::of(slot), call, *thread));
     if (counts.untimed_calls < counts.untimed_limit) [[likely]] {
       ++counts.untimed_calls;
       own->visit.undecoded = nullptr;
@@ -251,10 +256,12 @@ template <std::size_t Row>
     intercept(call, slot);
     return;
   }
-  count_around(routine, routine.timing != Timing::timed, call, slot, *thread, *own, [&] {
+  // No inner wrapper has a part in this visit, so it can stay in registers.
+  own->visit.undecoded = nullptr;
+  Visit visit;
+  count_around({Row, false}, routine.timing != Timing::timed, call, *thread, *own, visit, [&] {
     constexpr auto run = routine.recipe.run;
-    Invocation invocation(routine, call, slot, *thread, *own, true);
-    invocation.has_few_arguments = true;
+    Invocation invocation(routine, call, slot, *thread, *own, visit, Layer::only);
     run(invocation);
   });
   thread->mpi.end();
@@ -278,8 +285,9 @@ Wrapper wrapper_for(Spelling spelling) {
   if (routine.timing != Timing::timed && !routine.recipe.run) return intercept_and_count;
   const Wrapper busy =
       busy_wrapper_among<row_named("MPI_Send"), row_named("MPI_Recv"), row_named("MPI_Isend"), row_named("MPI_Irecv"),
-                         row_named("MPI_Wait"), row_named("MPI_Test"), row_named("MPI_Allreduce")>(spelling.routine);
-  return busy && !(spelling.variant & fortran) ? busy : intercept;
+                         row_named("MPI_Wait"), row_named("MPI_Waitall"), row_named("MPI_Waitany"),
+                         row_named("MPI_Test"), row_named("MPI_Allreduce")>(spelling.routine);
+  return busy && !(spelling.variant & (fortran | large_counts)) ? busy : intercept;
 }
 
 }  // namespace perfint::interpose::mpi

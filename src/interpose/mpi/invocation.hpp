@@ -43,44 +43,52 @@ struct Visit {
 
 /// What the MPI wrappers keep for a thread. All-zero bytes are a fresh one.
 struct MpiThread {
-  Visit visit;  ///< not on the stack, which a longjmp may leave
+  Visit visit;  ///< for inner wrappers to find; not on the stack, which a longjmp may leave
   bool has_called;
   std::uint32_t callback_depth;
   void* scratch;  ///< for long arrays of requests
   std::size_t scratch_bytes;
+  Communicator spare_communicator;  ///< for one that the table has no room for
   collect::mpi::AwaitedPeers awaited;
   TypeSizes type_sizes;
   collect::mpi::Tallies tallies;
 };
 static_assert(sizeof(MpiThread) <= 96 * 1024);
 
+/// Where a wrapper stands among those around one call of the program's.
+enum class Layer : std::uint8_t {
+  inner,
+  outermost,
+  only  ///< outermost, of a C routine with plain counts and at most seven parameters, which can be called more cheaply
+};
+
 /// A call as one wrapper sees it: its arguments, the way on to the real routine, and where to put what is learnt.
 class Invocation {
  public:
   Invocation(const Routine& called, arch::Call& call, const Slot& slot, collect::ThreadState& thread, MpiThread& own,
-             bool is_outermost)
+             Visit& visit, Layer layer)
       : routine(called),
         recipe(called.recipe),
         slot_(slot),
         call_(call),
         active_(thread.mpi),
         own_(own),
-        is_outermost_(is_outermost) {}
+        visit_(visit),
+        layer_(layer) {}
 
   const Routine& routine;
   const Recipe& recipe;
-  bool has_few_arguments = false;  ///< a C routine with at most seven, which can be called more cheaply
 
   const Slot& slot() const noexcept { return slot_; }
   MpiThread& own() const noexcept { return own_; }
-  Visit& visit() const noexcept { return own_.visit; }
+  Visit& visit() const noexcept { return visit_; }
   sigsafe::ActiveCall& active() const noexcept { return active_; }
-  bool is_outermost() const noexcept { return is_outermost_; }
+  bool is_outermost() const noexcept { return layer_ != Layer::inner; }
 
   /// Runs the real routine. True if a C routine returned MPI_SUCCESS.
   [[gnu::always_inline]] bool forward() {
-    const auto real = [this] { has_few_arguments ? forward_directly() : slot_.forward(call_); };
-    if (!is_outermost_) {
+    const auto real = [this] { layer_ == Layer::only ? forward_directly() : slot_.forward(call_); };
+    if (!is_outermost()) {
       real();
     } else if (visit().is_timed) {
       const std::uint64_t ticks = active_.run_timed(real);
@@ -104,6 +112,9 @@ class Invocation {
 
   /// The call's communicator, window or file, if that is known to be valid.
   Communicator* scope() const noexcept { return recipe.scope == absent ? nullptr : find_communicator(scope_handle()); }
+
+  /// The same once the call has succeeded, for a communicator whose making was not seen.
+  Communicator& learn_scope() const { return learn_communicator(scope_handle(), own_.spare_communicator); }
 
   /// Where the call will write its status or statuses: in `spare` if the program ignores them.
   const void* status(void* spare) noexcept {
@@ -169,7 +180,7 @@ class Invocation {
 
   [[gnu::always_inline]] std::int64_t count(const Data& data, int peer) const noexcept {
     // Partitioned routines have large counts only.
-    const bool is_large = (slot_.variant & large_counts) || recipe.parts != absent;
+    const bool is_large = (layer_ != Layer::only && (slot_.variant & large_counts)) || recipe.parts != absent;
     if (data.count == absent) return 1;
     if (data.form == Data::Form::same) return is_large ? call_.argument<std::int64_t>(data.count) : integer(data.count);
     return is_large ? pointer<std::int64_t>(data.count)[peer] : pointer<int>(data.count)[peer];
@@ -179,8 +190,9 @@ class Invocation {
   arch::Call& call_;
   sigsafe::ActiveCall& active_;
   MpiThread& own_;
+  Visit& visit_;
   std::uint64_t types_freed_before_ = types_freed.load(std::memory_order_relaxed);
-  bool is_outermost_;
+  Layer layer_;
 };
 
 }  // namespace perfint::interpose::mpi

@@ -36,9 +36,8 @@ inline void run_messages(Invocation& call) {
   const void* status = recipe.status != absent ? call.status(&spare_status) : nullptr;
   if (!call.forward()) return;
 
-  Communicator spare;
   if (!comm && recipe.scope != absent) {
-    comm = &learn_communicator(call.scope_handle(), spare);
+    comm = &call.learn_scope();
     call.active().peer = comm->world_rank(ends.awaited());
   }
   const std::uint64_t parts = recipe.parts != absent ? call.integer(recipe.parts) : 1;

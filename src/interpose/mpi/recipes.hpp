@@ -3,6 +3,7 @@
 #include "interpose/mpi/collectives.hpp"
 #include "interpose/mpi/completion.hpp"
 #include "interpose/mpi/point_to_point.hpp"
+#include "interpose/mpi/request_batch.hpp"
 #include "interpose/mpi/routine.hpp"
 
 /// The words of the last column of routines.def. Each only notes where the parameters are, and who reads them.
@@ -14,8 +15,6 @@ void run_one_sided(Invocation& call);
 void run_file_access(Invocation& call);
 // completion.cpp
 void run_start(Invocation& call);
-void run_complete_all(Invocation& call);
-void run_complete_any(Invocation& call);
 void run_complete_some(Invocation& call);
 void run_inspect(Invocation& call);
 void run_free_request(Invocation& call);

@@ -117,7 +117,7 @@ class alignas(64) RequestShard {
   std::atomic<bool> is_locked_{false};
 };
 
-extern constinit std::array<RequestShard, 64> request_shards;
+[[gnu::visibility("hidden")]] extern constinit std::array<RequestShard, 64> request_shards;
 
 /// Unless MPI is threaded, the program itself keeps its threads apart.
 class HeldShard {
