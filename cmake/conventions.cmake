@@ -28,9 +28,7 @@ set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 function(perfint_add_subdirectories)
   foreach(directory IN LISTS ARGN)
-    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${directory}/CMakeLists.txt)
-      add_subdirectory(${directory})
-    endif()
+    add_subdirectory(${directory})
   endforeach()
 endfunction()
 

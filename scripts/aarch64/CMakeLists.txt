@@ -6,9 +6,7 @@ cmake_path(SET PROJECT_SOURCE_DIR NORMALIZE ${CMAKE_CURRENT_SOURCE_DIR}/../..)
 set(PERFINT_WERROR ON)
 include(${PROJECT_SOURCE_DIR}/cmake/conventions.cmake)
 foreach(folder common kernels arch collect interpose)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${folder})
-    add_subdirectory(${PROJECT_SOURCE_DIR}/src/${folder} src/${folder})
-  endif()
+  add_subdirectory(${PROJECT_SOURCE_DIR}/src/${folder} src/${folder})
 endforeach()
 
 # Debian 12's start files have no landing pads. Without them, every indirect branch into the preload is checked.

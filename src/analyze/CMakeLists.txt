@@ -10,5 +10,5 @@ perfint_sources(sources .)
 list(FILTER sources EXCLUDE REGEX "src/analyze/(\\./)?render/")
 add_library(perfint_analyze OBJECT ${sources})
 target_link_libraries(perfint_analyze
-  PUBLIC perfint_render perfint_trace $<TARGET_NAME_IF_EXISTS:perfint_kernels> $<TARGET_NAME_IF_EXISTS:perfint_groups>
+  PUBLIC perfint_render perfint_trace perfint_kernels perfint_groups
   PRIVATE PkgConfig::analyze_libdw ZLIB::ZLIB nlohmann_json::nlohmann_json)

@@ -1,4 +1,2 @@
-if(TARGET perfint-pheno)
-  perfint_add_tests(pheno_e2e)
-  add_dependencies(pheno_e2e pheno_programs perfint perfint_program perfint-pack perfint-pheno)
-endif()
+perfint_add_tests(pheno_e2e)
+add_dependencies(pheno_e2e pheno_programs perfint perfint_program perfint-pack perfint-pheno)

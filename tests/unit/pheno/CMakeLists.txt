@@ -1,3 +1,1 @@
-if(TARGET perfint_pheno)
-  perfint_add_tests(pheno_unit perfint_pheno)
-endif()
+perfint_add_tests(pheno_unit perfint_pheno)
