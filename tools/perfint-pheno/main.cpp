@@ -6,7 +6,7 @@
 
 #include <fmt/format.h>
 
-#include "analyze/reports/report.hpp"
+#include "analyze/reports/write_file.hpp"
 #include "bandwidth.hpp"
 #include "command_line.hpp"
 #include "common/install_tree.hpp"

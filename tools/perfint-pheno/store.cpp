@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "analyze/render/render.hpp"
-#include "analyze/reports/report.hpp"
+#include "analyze/reports/write_file.hpp"
 #include "common/user_error.hpp"
 #include "report.hpp"
 #include "trace/pending_file.hpp"

@@ -1,7 +1,5 @@
 #include "analyze/export/call_paths.hpp"
 
-#include "analyze/reports/functions.hpp"
-
 namespace perfint::analyze {
 
 CallPaths::CallPaths(const Profile& profile, Naming naming, Detail detail)
@@ -59,13 +57,6 @@ std::uint32_t CallPaths::add_step(std::uint32_t parent, const PathFunction& func
   const auto [step_id, is_new_step] = step_ids_.number(parent, place_id);
   if (is_new_step) steps_.push_back(step);
   return step_id;
-}
-
-std::vector<std::string> sampling_notes(const Profile& profile) {
-  Table unused;
-  Document document;
-  explain_missing_samples(profile, unused, document);
-  return document.notes;
 }
 
 }  // namespace perfint::analyze

@@ -56,7 +56,4 @@ class CallPaths {
   Numbering step_ids_;
 };
 
-/// What an export should say if it is empty for want of samples, or if its shares are of a part of the run.
-std::vector<std::string> sampling_notes(const Profile& profile);
-
 }  // namespace perfint::analyze

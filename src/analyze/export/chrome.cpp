@@ -10,7 +10,8 @@
 #include "analyze/export/call_paths.hpp"
 #include "analyze/export/json_text.hpp"
 #include "analyze/export/process_events.hpp"
-#include "analyze/reports/functions.hpp"
+#include "analyze/reports/code_options.hpp"
+#include "analyze/reports/phrases.hpp"
 
 namespace perfint::analyze {
 namespace {

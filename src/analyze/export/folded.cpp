@@ -4,7 +4,8 @@
 
 #include "analyze/export/call_paths.hpp"
 #include "analyze/render/render.hpp"
-#include "analyze/reports/functions.hpp"
+#include "analyze/reports/code_options.hpp"
+#include "analyze/reports/phrases.hpp"
 
 namespace perfint::analyze {
 namespace {

@@ -7,7 +7,8 @@
 #include "analyze/profile/chosen_trace.hpp"
 #include "analyze/profile/libraries.hpp"
 #include "analyze/render/render.hpp"
-#include "analyze/reports/functions.hpp"
+#include "analyze/reports/code_options.hpp"
+#include "analyze/reports/phrases.hpp"
 
 namespace perfint::analyze {
 namespace {

@@ -7,7 +7,8 @@
 #include "analyze/export/call_paths.hpp"
 #include "analyze/export/protobuf.hpp"
 #include "analyze/render/render.hpp"
-#include "analyze/reports/functions.hpp"
+#include "analyze/reports/code_options.hpp"
+#include "analyze/reports/phrases.hpp"
 
 namespace perfint::analyze {
 namespace {

@@ -7,7 +7,8 @@
 #include "analyze/html/page.hpp"
 #include "analyze/html/page_data.hpp"
 #include "analyze/html/separate_runs.hpp"
-#include "analyze/reports/functions.hpp"
+#include "analyze/reports/code_options.hpp"
+#include "analyze/reports/write_file.hpp"
 #include "common/user_error.hpp"
 #include "common/version.hpp"
 
@@ -112,14 +113,9 @@ PageJson page_json(std::vector<Profile>& profiles, const Request& request) {
   return page;
 }
 
-void check_page_options(const Request& request) {
-  if (request.has("--source-dir") && !std::filesystem::is_directory(request.value("--source-dir")))
-    throw UserError(fmt::format("--source-dir {} is not a folder", request.value("--source-dir")));
-}
-
 Document html_document(const RunFiles& files, const Request& request) {
   const std::string output = request.value("--output", "perfint-report.html");
-  check_page_options(request);
+  source_folder(request);  // refuses a wrong one before a large run is read
   const PageTemplate page;
   const std::vector<RunFiles> runs = request.selection.mix_runs ? std::vector{files} : separate_runs(files);
   std::vector<Profile> profiles;
@@ -138,11 +134,9 @@ Document html_document(const RunFiles& files, const Request& request) {
 }
 
 std::vector<Option> html_options() {
-  std::vector<Option> options = naming_options();
-  std::erase_if(options, [](const Option& option) { return option.name == "--by-library"; });
+  std::vector<Option> options = source_options();
   options.insert(options.begin(), {output_option("the page to write; perfint-report.html if left out"),
                                    {"--no-source", "", "put none of the program's source text in the page"},
-                                   {"--source-dir", "FOLDER", "look for source files beneath this folder"},
                                    {"--weak", "", "the problem grew with the ranks, so plot weak scaling"}});
   return options;
 }

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "analyze/html/page_data.hpp"
+#include "analyze/reports/code_options.hpp"
 #include "analyze/reports/source_text.hpp"
 
 namespace perfint::analyze {
@@ -48,7 +49,7 @@ void restore_indentation(std::string_view file, std::map<std::uint32_t, std::str
 
 PageJson sources_json(const Profile& profile, const CallPaths& paths, const Request& request,
                       const PageBudget& budget) {
-  SourceText source(request.value("--source-dir"), profile.run().start_unix_ns);
+  SourceText source(source_folder(request), profile.run().start_unix_ns);
   PageJson files = PageJson::array();
   for (const auto& [file, numbers] : lines_to_quote(paths, budget.source_lines)) {
     std::map<std::uint32_t, std::string> lines;

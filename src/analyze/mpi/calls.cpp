@@ -172,9 +172,4 @@ std::vector<MpiPlace> mpi_places(const Profile& profile, const std::map<MpiSite,
   return places;
 }
 
-std::optional<std::string> file_and_line(const SourcePlace& source) {
-  if (!source.file || !source.line) return std::nullopt;
-  return fmt::format("{}:{}", source.file->substr(source.file->rfind('/') + 1), *source.line);
-}
-
 }  // namespace perfint::analyze

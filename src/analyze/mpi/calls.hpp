@@ -96,7 +96,4 @@ struct MpiPlace {
 /// By falling time. Files and lines take debug information; without them a place is a routine in a function.
 std::vector<MpiPlace> mpi_places(const Profile& profile, const std::map<MpiSite, MpiTotals>& sites, bool with_lines);
 
-/// "solver.c:120", or nothing.
-std::optional<std::string> file_and_line(const SourcePlace& source);
-
 }  // namespace perfint::analyze

@@ -1,5 +1,7 @@
 #include "analyze/profile/thread_pools.hpp"
 
+#include "analyze/profile/chosen_trace.hpp"
+
 namespace perfint::analyze {
 namespace {
 
@@ -33,6 +35,15 @@ LibraryKind pool_waiting_at(const Profile& profile, NodeId leaf) {
 }
 
 }  // namespace
+
+ThreadRole role_of_thread(const ChosenTrace& chosen, std::uint32_t row) {
+  if (row == 0) return ThreadRole::main;
+  const LocationId start = chosen.location(chosen.trace().rows<trace::Thread>()[row].start_location);
+  const LibraryKind kind = library_kind(chosen.profile().code().library(start));
+  if (kind == LibraryKind::openmp) return ThreadRole::openmp;
+  if (kind == LibraryKind::blas) return ThreadRole::blas;
+  return kind == LibraryKind::mpi ? ThreadRole::mpi : ThreadRole::other;
+}
 
 LibraryKind PoolWaits::waiting_in(const Profile& profile, NodeId node) {
   if (node >= by_node_.size()) by_node_.resize(profile.tree().nodes().size());

@@ -8,6 +8,11 @@
 
 namespace perfint::analyze {
 
+enum class ThreadRole { main, openmp, blas, mpi, other };
+
+/// By the library in which the thread started.
+ThreadRole role_of_thread(const ChosenTrace& chosen, std::uint32_t row);
+
 /// Tells where the threads of an OpenMP runtime or a BLAS library wait for each other, or for work. It goes by
 /// libraries more than by functions, because distributions strip both.
 class PoolWaits {

@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "analyze/blas/blas_use.hpp"
+#include "analyze/reports/phrases.hpp"
 #include "analyze/reports/report.hpp"
 
 namespace perfint::analyze {
@@ -91,8 +92,7 @@ Table blas_callers_table(const BlasCalls& calls, const Code& code) {
   table.default_top = 12;
   for (const auto& [caller, totals] : callers) {
     const auto& [routine, function, file, line] = caller;
-    const Cell at = file && line ? fmt::format("{}:{}", file->substr(file->rfind('/') + 1), *line) : Cell();
-    add_blas_row(table, {routine, function, at, file, line}, totals);
+    add_blas_row(table, {routine, function, file_and_line({function, file, line}), file, line}, totals);
   }
   table.sort_by_falling("time_s");
   return table;

@@ -1,7 +1,8 @@
 #include <algorithm>
 
 #include "analyze/render/unknown_name.hpp"
-#include "analyze/reports/functions.hpp"
+#include "analyze/reports/code_options.hpp"
+#include "analyze/reports/write_file.hpp"
 
 namespace perfint::analyze {
 namespace {

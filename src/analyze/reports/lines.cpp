@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include "analyze/profile/libraries.hpp"
-#include "analyze/reports/functions.hpp"
+#include "analyze/reports/code_options.hpp"
+#include "analyze/reports/phrases.hpp"
 #include "analyze/reports/source_text.hpp"
-#include "common/user_error.hpp"
 
 namespace perfint::analyze {
 namespace {
@@ -69,9 +69,6 @@ Cell place_text(const HotLine& hot) {
 }
 
 Document lines_document(const Profile& profile, const Request& request) {
-  if (request.has("--source-dir") && !std::filesystem::is_directory(request.value("--source-dir"))) {
-    throw UserError(fmt::format("--source-dir {} is not a folder", request.value("--source-dir")));
-  }
   Table table{"lines",
               "Lines by self time" + summed_over(profile),
               {{"file", "", Unit::path, Show::data_only},
@@ -84,7 +81,7 @@ Document lines_document(const Profile& profile, const Request& request) {
                {"name", "Function", Unit::function, Show::people_only},
                {"samples", "", Unit::count, Show::data_only},
                {"source", "Source", Unit::text}}};
-  SourceText sources(request.value("--source-dir"), profile.run().start_unix_ns);
+  SourceText sources(source_folder(request), profile.run().start_unix_ns);
   double without_line_s = 0;
   bool has_source = false;
   for (const auto& [hot, time] : line_times(profile, request)) {
@@ -115,10 +112,8 @@ Document lines_document(const Profile& profile, const Request& request) {
 }
 
 std::vector<Option> lines_options() {
-  std::vector<Option> options = naming_options();
-  std::erase_if(options, [](const Option& option) { return option.name == "--by-library"; });
-  options.insert(options.begin(), {{"--focus", "NAME", "only this function, or all whose names contain this"},
-                                   {"--source-dir", "FOLDER", "look for source files beneath this folder"}});
+  std::vector<Option> options = source_options();
+  options.insert(options.begin(), {"--focus", "NAME", "only this function, or all whose names contain this"});
   return options;
 }
 

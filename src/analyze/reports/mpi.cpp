@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 
 #include "analyze/mpi/traffic.hpp"
-#include "analyze/reports/functions.hpp"
+#include "analyze/reports/phrases.hpp"
 
 namespace perfint::analyze {
 namespace {
@@ -32,6 +32,29 @@ void add_mpi_share(const MpiCalls& calls, Document& document) {
                         to_text(share_of(most), Unit::fraction), most.rank);
   }
   document.say(text + ".");
+}
+
+Table mpi_routines_table(const Profile& profile) {
+  const auto& calls = profile.get<MpiCalls>();
+  Table table{"mpi_routines",
+              "MPI routines by time" + summed_over(profile),
+              {{"routine", "Routine"},
+               {"calls", "Calls", Unit::count},
+               {"time_s", "Time", Unit::seconds},
+               {"share", "Share", Unit::fraction, Show::with_bar},
+               {"per_call_s", "Per call", Unit::seconds},
+               {"bytes_sent", "Sent", Unit::bytes, Show::if_room},
+               {"bytes_received", "Received", Unit::bytes, Show::if_room},
+               {"estimated", "", Unit::text, Show::data_only},
+               {"unsized_calls", "", Unit::count, Show::data_only}}};
+  table.default_top = 12;
+  for (const auto& [routine, totals] : calls.routines()) {
+    table.add_row({routine, totals.calls, totals.time_s(), share_of_elapsed(calls, routine, totals),
+                   ratio(totals.time_s(), totals.calls), totals.known(totals.bytes_sent),
+                   totals.known(totals.bytes_received), totals.untimed_calls > 0, totals.unsized_calls});
+  }
+  table.sort_by_falling("time_s");
+  return table;
 }
 
 Table mpi_sites_table(const Profile& profile) {
@@ -110,29 +133,6 @@ const Registered<SummarySection> mpi_section{
     {.name = "mpi", .order = 30, .honours = mpi_call_filters, .needs = needs<MpiCalls>, .write = mpi_summary}};
 
 }  // namespace
-
-Table mpi_routines_table(const Profile& profile) {
-  const auto& calls = profile.get<MpiCalls>();
-  Table table{"mpi_routines",
-              "MPI routines by time" + summed_over(profile),
-              {{"routine", "Routine"},
-               {"calls", "Calls", Unit::count},
-               {"time_s", "Time", Unit::seconds},
-               {"share", "Share", Unit::fraction, Show::with_bar},
-               {"per_call_s", "Per call", Unit::seconds},
-               {"bytes_sent", "Sent", Unit::bytes, Show::if_room},
-               {"bytes_received", "Received", Unit::bytes, Show::if_room},
-               {"estimated", "", Unit::text, Show::data_only},
-               {"unsized_calls", "", Unit::count, Show::data_only}}};
-  table.default_top = 12;
-  for (const auto& [routine, totals] : calls.routines()) {
-    table.add_row({routine, totals.calls, totals.time_s(), share_of_elapsed(calls, routine, totals),
-                   ratio(totals.time_s(), totals.calls), totals.known(totals.bytes_sent),
-                   totals.known(totals.bytes_received), totals.untimed_calls > 0, totals.unsized_calls});
-  }
-  table.sort_by_falling("time_s");
-  return table;
-}
 
 Table mpi_ranks_table(const MpiCalls& calls, std::string key) {
   Table table{std::move(key),

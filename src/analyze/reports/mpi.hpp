@@ -5,9 +5,6 @@
 
 namespace perfint::analyze {
 
-/// The table `mpi_routines`, by falling time.
-Table mpi_routines_table(const Profile& profile);
-
 /// A row for each rank: rank, host, wall_s, mpi_s, outside_s, mpi_share.
 Table mpi_ranks_table(const MpiCalls& calls, std::string key);
 

@@ -3,7 +3,7 @@
 
 #include <fmt/core.h>
 
-#include "analyze/reports/functions.hpp"
+#include "analyze/reports/function_spread.hpp"
 #include "analyze/reports/mpi.hpp"
 
 namespace perfint::analyze {

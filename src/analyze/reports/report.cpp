@@ -1,17 +1,11 @@
 #include "analyze/reports/report.hpp"
 
-#include <algorithm>
-#include <cerrno>
 #include <charconv>
 #include <cmath>
-#include <cstring>
-#include <fstream>
-#include <iostream>
 
 #include <fmt/core.h>
 
 #include "common/user_error.hpp"
-#include "trace/pending_file.hpp"
 #include "trace/trace_file.hpp"
 
 namespace perfint::analyze {
@@ -79,39 +73,6 @@ Document make_report(const Report& report, const std::vector<RunFiles>& runs, co
   Document document = report.on_runs(profiles, request);
   describe_runs(profiles, document);
   return document;
-}
-
-std::vector<Finding> findings(const Profile& profile) {
-  std::vector<Finding> all;
-  if (!profile.selection().filter_beyond({}).empty()) return all;
-  for (const FindingSource& source : Registered<FindingSource>::all()) {
-    for (Finding& finding : source.find(profile)) all.push_back(std::move(finding));
-  }
-  std::sort(all.begin(), all.end(), [](const Finding& a, const Finding& b) {
-    return std::tie(b.stake_s, a.text) < std::tie(a.stake_s, b.text);
-  });
-  return all;
-}
-
-Needs findings_needs(const Request& request) {
-  Needs needs;
-  for (const FindingSource& source : Registered<FindingSource>::all()) needs.merge(source.needs(request));
-  return needs;
-}
-
-void write_file(const std::filesystem::path& path, const std::function<void(std::ostream&)>& write) {
-  if (path == "-") return write(std::cout);
-  const auto write_to = [&](const std::filesystem::path& file) {
-    std::ofstream out(file, std::ios::binary);
-    if (out) write(out);
-    out.close();
-    if (!out) throw UserError(fmt::format("cannot write {}: {}", path.string(), std::strerror(errno)));
-  };
-  // A device, a pipe or a link must not be replaced.
-  if (std::filesystem::is_symlink(path) || std::filesystem::is_other(path)) return write_to(path);
-  trace::PendingFile pending(path);
-  write_to(pending.path());
-  pending.replace(path);
 }
 
 }  // namespace perfint::analyze

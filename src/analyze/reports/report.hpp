@@ -1,7 +1,5 @@
 #pragma once
 
-#include <filesystem>
-#include <functional>
 #include <iosfwd>
 #include <map>
 #include <optional>
@@ -123,12 +121,5 @@ void describe_runs(const std::vector<Profile>& profiles, Document& document);
 
 /// Throws UserError if a filter is in use that `what` cannot honour.
 void require_filters(const Selection& selection, Filters honoured, std::string_view what);
-
-/// Of every source, the highest stake first.
-std::vector<Finding> findings(const Profile& profile);
-Needs findings_needs(const Request& request);
-
-/// Writes a file whole or not at all; "-" is standard output. Throws UserError.
-void write_file(const std::filesystem::path& path, const std::function<void(std::ostream&)>& write);
 
 }  // namespace perfint::analyze

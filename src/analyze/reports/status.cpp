@@ -1,16 +1,17 @@
 #include <algorithm>
 #include <tuple>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include "analyze/mpi/calls.hpp"
-#include "analyze/mpi/hangs.hpp"
+#include "analyze/mpi/positions.hpp"
+#include "analyze/reports/diagnosis.hpp"
+#include "analyze/reports/phrases.hpp"
 #include "analyze/reports/report.hpp"
 
 namespace perfint::analyze {
 namespace {
 
-constexpr std::size_t most_status_sentences = 10;
+constexpr std::size_t most_stacks_by_default = 10;
 
 /// Outermost first, from main where the stack has it.
 Cell::List latest_stack(const Profile& profile, const Position& position) {
@@ -23,14 +24,6 @@ Cell::List latest_stack(const Profile& profile, const Position& position) {
   std::ranges::reverse(names);
   return names;
 }
-
-std::string joined_by(const std::vector<std::string>& words, std::string_view separator) {
-  std::string text;
-  for (const std::string& word : words) text.append(text.empty() ? "" : separator).append(word);
-  return text;
-}
-
-Cell text_if_any(std::string_view text) { return text.empty() ? Cell() : Cell(text); }
 
 Cell possible_peers_text(const Position& position) {
   const std::vector<std::int32_t>& peers = position.possible_peers;
@@ -133,97 +126,11 @@ void add_like_processes(const Profile& profile, std::size_t most_stacks, Documen
     table.add_row({group.name(profile), group.members.size(), name_of(longest.state), text_if_any(longest.routine),
                    group.peers(), longest.since_s, text_if_any(source.function), file_and_line(source)});
     if (!group.stack.empty() && (most_stacks == 0 || stacks.size() < most_stacks)) {
-      stacks.push_back(fmt::format("{}: {}", group.name(profile), joined_by(group.stack, " > ")));
+      stacks.push_back(fmt::format("{}: {}", group.name(profile), fmt::join(group.stack, " > ")));
     }
   }
   document.add(std::move(table));
   if (!stacks.empty()) document.add(Scalar{"", "Stacks at the latest sample", std::move(stacks)});
-}
-
-std::string cycle_text(const std::vector<const Position*>& cycle) {
-  constexpr std::size_t most_steps = 8;
-  std::vector<std::string> steps;
-  for (std::size_t step = 0; step < std::min(cycle.size(), most_steps); ++step) {
-    steps.push_back(fmt::format("rank {} in {}", cycle[step]->rank, cycle[step]->routine));
-  }
-  if (cycle.size() > most_steps) steps.push_back(counted(cycle.size() - most_steps, "more rank"));
-  return fmt::format("A cycle of waiting ranks, which is a deadlock if it lasts: {} -> rank {}.",
-                     joined_by(steps, " -> "), cycle.front()->rank);
-}
-
-std::string stalled_text(const StalledCollective& stalled) {
-  std::vector<std::string> callers;
-  callers.reserve(stalled.ranks_by_routine.size());
-  for (const auto& [routine, ranks] : stalled.ranks_by_routine) {
-    callers.push_back(fmt::format("{} on {}", routine, NumberSet::of(ranks).text("rank")));
-  }
-  const std::string waited = to_text(stalled.longest_s, Unit::seconds);
-  if (stalled.is_mismatched()) {
-    return fmt::format("Ranks have been in different collectives on one communicator for {}: {}.", waited,
-                       listed(callers));
-  }
-  std::vector<std::string> absent;
-  if (!stalled.missing.empty()) absent.push_back(NumberSet::of(stalled.missing).text("rank"));
-  if (stalled.unknown > 0)
-    absent.push_back("perhaps " + counted(stalled.unknown, "member") + " of which no trace tells");
-  return fmt::format("{} has waited for {}. Missing from the collective: {}.", listed(callers), waited, listed(absent));
-}
-
-/// Ranks that wait for one which will never answer, while the job goes on.
-std::vector<std::string> abandoned_texts(const Positions& positions) {
-  std::map<std::int32_t, ProcessState> gone;
-  for (const Position& position : positions.all()) {
-    if (position.rank >= 0 && position.state != ProcessState::running) gone.emplace(position.rank, position.state);
-  }
-  std::map<std::int32_t, std::vector<std::int64_t>> waiting_for;
-  for (const Position& position : positions.all()) {
-    const auto peer = gone.find(position.peer);
-    if (peer != gone.end() && peer->second != position.state && position.since_s >= shortest_telling_wait_s) {
-      waiting_for[position.peer].push_back(position.rank);
-    }
-  }
-  std::vector<std::string> texts;
-  texts.reserve(waiting_for.size());
-  for (const auto& [peer, ranks] : waiting_for) {
-    texts.push_back(fmt::format("Rank {} has {}, but is awaited by {}.", peer, name_of(gone[peer]),
-                                NumberSet::of(ranks).text("rank")));
-  }
-  return texts;
-}
-
-void add_hangs(const Positions& positions, Document& document) {
-  const Hangs hangs = find_hangs(positions);
-  std::vector<std::string> texts;
-  Table cycles{
-      "cycles", "", {{"cycle", "", Unit::id}, {"rank", "", Unit::id}, {"waits_for", "", Unit::id}}, Show::data_only};
-  for (std::size_t number = 0; number < hangs.cycles.size(); ++number) {
-    const std::vector<const Position*>& cycle = hangs.cycles[number];
-    texts.push_back(cycle_text(cycle));
-    for (std::size_t step = 0; step < cycle.size(); ++step) {
-      cycles.add_row({number, cycle[step]->rank, cycle[(step + 1) % cycle.size()]->rank});
-    }
-  }
-  if (!hangs.knot.empty()) {
-    texts.push_back(
-        fmt::format("A cycle of waiting ranks, which is a deadlock if it lasts: {} wait for none but each other.",
-                    NumberSet::of(hangs.knot).text("rank")));
-  }
-  Table missing{
-      "missing_ranks", "", {{"rank", "", Unit::id}, {"routine"}, {"waited_s", "", Unit::seconds}}, Show::data_only};
-  for (const StalledCollective& stalled : hangs.collectives) {
-    texts.push_back(stalled_text(stalled));
-    for (const std::int64_t rank : stalled.missing) {
-      missing.add_row({rank, stalled.ranks_by_routine.begin()->first, stalled.longest_s});
-    }
-  }
-  for (std::string& text : abandoned_texts(positions)) texts.push_back(std::move(text));
-  for (std::size_t i = 0; i < std::min(texts.size(), most_status_sentences); ++i) document.say(texts[i], Tone::warning);
-  if (texts.size() > most_status_sentences) {
-    document.say(fmt::format("And {} more like these, in the JSON.", texts.size() - most_status_sentences));
-  }
-  document.add(Scalar{"diagnosis", "", std::move(texts)});
-  document.add(std::move(cycles));
-  document.add(std::move(missing));
 }
 
 std::string states_text(const Positions& positions) {
@@ -245,8 +152,8 @@ Document status_document(const Profile& profile, const Request& request) {
   const auto& positions = profile.get<Positions>();
   Document document;
   document.say(states_text(positions));
-  add_hangs(positions, document);
-  add_like_processes(profile, request.top.value_or(most_status_sentences), document);
+  add_diagnosis(positions, document);
+  add_like_processes(profile, request.top.value_or(most_stacks_by_default), document);
   document.add(status_table(profile));
   document.main_table = "status";
   if (profile.sampling().rate_hz == 0 && !profile.run().complete)

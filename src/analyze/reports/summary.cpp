@@ -5,7 +5,8 @@
 #include <fmt/core.h>
 
 #include "analyze/profile/thread_pools.hpp"
-#include "analyze/reports/functions.hpp"
+#include "analyze/reports/phrases.hpp"
+#include "analyze/reports/report.hpp"
 
 namespace perfint::analyze {
 namespace {
@@ -62,6 +63,25 @@ std::vector<Finding> too_few_samples(const Profile& profile) {
 }
 
 const Registered<FindingSource> samples_finding{{.find = too_few_samples}};
+
+/// Of every source, the highest stake first.
+std::vector<Finding> findings(const Profile& profile) {
+  std::vector<Finding> all;
+  if (!profile.selection().filter_beyond({}).empty()) return all;
+  for (const FindingSource& source : Registered<FindingSource>::all()) {
+    for (Finding& finding : source.find(profile)) all.push_back(std::move(finding));
+  }
+  std::sort(all.begin(), all.end(), [](const Finding& a, const Finding& b) {
+    return std::tie(b.stake_s, a.text) < std::tie(a.stake_s, b.text);
+  });
+  return all;
+}
+
+Needs findings_needs(const Request& request) {
+  Needs needs;
+  for (const FindingSource& source : Registered<FindingSource>::all()) needs.merge(source.needs(request));
+  return needs;
+}
 
 Needs summary_needs(const Request& request) {
   Needs needs = request.selection.filter_beyond({}).empty() ? findings_needs(request) : Needs();

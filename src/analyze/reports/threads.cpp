@@ -2,8 +2,6 @@
 #include <array>
 #include <unordered_map>
 
-#include <fmt/core.h>
-
 #include "analyze/profile/chosen_trace.hpp"
 #include "analyze/profile/thread_pools.hpp"
 #include "analyze/profile/thread_time.hpp"
@@ -11,17 +9,6 @@
 
 namespace perfint::analyze {
 namespace {
-
-enum class ThreadRole { main, openmp, blas, mpi, other };
-
-ThreadRole role_of_thread(const ChosenTrace& chosen, std::uint32_t row) {
-  if (row == 0) return ThreadRole::main;
-  const LocationId start = chosen.location(chosen.trace().rows<trace::Thread>()[row].start_location);
-  const LibraryKind kind = library_kind(chosen.profile().code().library(start));
-  if (kind == LibraryKind::openmp) return ThreadRole::openmp;
-  if (kind == LibraryKind::blas) return ThreadRole::blas;
-  return kind == LibraryKind::mpi ? ThreadRole::mpi : ThreadRole::other;
-}
 
 /// The threads that have one number and one role, summed over the processes.
 struct ThreadSums {
@@ -128,47 +115,6 @@ Table threads_table(const Profile& profile) {
   }
   return table;
 }
-
-/// How much of their time the OpenMP workers, and the main threads beside them, spent waiting in the runtime.
-class OpenMpTeams : public Aggregate {
- public:
-  void add(const ChosenTrace& chosen) override {
-    std::vector<bool> in_team(chosen.trace().rows<trace::Thread>().size());
-    for (std::uint32_t row = 0; row < in_team.size(); ++row)
-      in_team[row] = row == 0 || role_of_thread(chosen, row) == ThreadRole::openmp;
-    if (std::count(in_team.begin(), in_team.end(), true) < 2) return;
-    double team_s = 0;
-    double waiting_s = 0;
-    for (const TimeSample& sample : chosen.samples()) {
-      if (!in_team[sample.thread]) continue;
-      team_s += sample.seconds;
-      const bool is_idle = sample.thread != 0 && sample.node == CallTree::waiting_not_located;
-      if (is_idle || pools_.waiting_in(chosen.profile(), sample.node) == LibraryKind::openmp)
-        waiting_s += sample.seconds;
-    }
-    team_s_ += team_s;
-    waiting_s_ += waiting_s;
-    lost_s_ += chosen.process().wall_s * ratio(waiting_s, team_s).value_or(0);
-  }
-
-  std::vector<Finding> findings() const {
-    if (waiting_s_ < 0.3 || waiting_s_ < 0.25 * team_s_) return {};
-    return {{fmt::format("Uneven OpenMP work: the threads waited for each other or for work {} of their time ({}). "
-                         "'perf-analyze threads' shows which; try schedule(dynamic), or shorten the serial parts.",
-                         to_text(waiting_s_ / team_s_, Unit::fraction), to_text(waiting_s_, Unit::seconds)),
-             lost_s_}};
-  }
-
- private:
-  PoolWaits pools_;
-  double team_s_ = 0;
-  double waiting_s_ = 0;
-  double lost_s_ = 0;
-};
-
-const Registered<FindingSource> openmp_findings{{.needs = needs<OpenMpTeams>, .find = [](const Profile& profile) {
-                                                   return profile.get<OpenMpTeams>().findings();
-                                                 }}};
 
 Document threads_document(const Profile& profile, const Request& /*request*/) {
   Document document;

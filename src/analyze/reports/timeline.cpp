@@ -6,7 +6,7 @@
 #include "analyze/gpu/device_work.hpp"
 #include "analyze/profile/chosen_trace.hpp"
 #include "analyze/profile/thread_time.hpp"
-#include "analyze/reports/functions.hpp"
+#include "analyze/reports/phrases.hpp"
 
 namespace perfint::analyze {
 namespace {

@@ -2,7 +2,8 @@
 #include <cmath>
 
 #include "analyze/profile/names.hpp"
-#include "analyze/reports/functions.hpp"
+#include "analyze/reports/code_options.hpp"
+#include "analyze/reports/phrases.hpp"
 
 namespace perfint::analyze {
 namespace {

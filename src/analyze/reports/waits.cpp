@@ -5,8 +5,8 @@
 #include <fmt/core.h>
 
 #include "analyze/mpi/extra_time.hpp"
-#include "analyze/reports/functions.hpp"
 #include "analyze/reports/mpi.hpp"
+#include "analyze/reports/phrases.hpp"
 
 namespace perfint::analyze {
 namespace {
