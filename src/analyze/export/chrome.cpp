@@ -7,9 +7,9 @@
 
 #include <fmt/format.h>
 
-#include "analyze/export/call_paths.hpp"
 #include "analyze/export/json_text.hpp"
 #include "analyze/export/process_events.hpp"
+#include "analyze/profile/call_paths.hpp"
 #include "analyze/reports/code_options.hpp"
 #include "analyze/reports/phrases.hpp"
 
@@ -165,7 +165,7 @@ class ChromeProcess {
       Room inside = room;
       inside.end_ns = std::min<std::uint64_t>(room.end_ns, room.start_ns + std::llround(time_s * room.ns_per_s));
       if (inside.end_ns == inside.start_ns) continue;
-      span(paths.function_at(step).name, "sample", room.tid, inside.start_ns, inside.end_ns);
+      span(paths.steps()[step].name, "sample", room.tid, inside.start_ns, inside.end_ns);
       write_callees(paths, stacks, step, inside);
       room.start_ns = inside.end_ns;
     }
@@ -182,7 +182,7 @@ class ChromeProcess {
 
 std::vector<std::string> write_chrome(const Profile& profile, const Request& request, std::ostream& out) {
   const auto& events = profile.get<ProcessEvents>();
-  const CallPaths paths(profile, naming_of(request), CallPaths::by_function);
+  const CallPaths paths(profile, naming_of(request));
   out << R"({"displayTimeUnit":"ns","traceEvents":[)" << '\n'
       << fmt::format(R"({{"ph":"M","name":"perfint","pid":1,"tid":0,"args":{{"command":{}}}}})",
                      json_string(profile.run().command_line));

@@ -5,8 +5,8 @@
 
 #include <fmt/core.h>
 
-#include "analyze/export/call_paths.hpp"
 #include "analyze/export/json_text.hpp"
+#include "analyze/profile/call_paths.hpp"
 #include "analyze/profile/chosen_trace.hpp"
 #include "analyze/render/render.hpp"
 #include "analyze/reports/code_options.hpp"
@@ -92,7 +92,7 @@ void add_sampled_series(const CallPaths& paths, std::vector<RunsApart::Point>& p
     for (std::uint32_t step = 0; step < names.size(); ++step) {
       if (totals.back()[step] <= least_modelled_share * whole_s) continue;
       const std::uint32_t parent = paths.steps()[step].parent;
-      names[step] = (parent == no_id ? "" : names[parent] + "->") + extrap_name(paths.function_at(step).name);
+      names[step] = (parent == no_id ? "" : names[parent] + "->") + extrap_name(paths.steps()[step].name);
     }
   }
   for (std::size_t index = 0; index < points.size(); ++index) {
@@ -118,7 +118,7 @@ std::vector<std::string> write_extrap(const Profile& profile, const Request& req
     if (!only_helps_ranks) points.push_back(entry->second);
   }
   std::stable_sort(points.begin(), points.end(), [](const auto& a, const auto& b) { return a.ranks < b.ranks; });
-  add_sampled_series(CallPaths(profile, naming_of(request), CallPaths::by_function), points);
+  add_sampled_series(CallPaths(profile, naming_of(request)), points);
 
   // Extra-P refuses a file in which a series lacks a point.
   std::set<ExtrapSeries> all_series;

@@ -2,7 +2,7 @@
 #include <cmath>
 #include <ostream>
 
-#include "analyze/export/call_paths.hpp"
+#include "analyze/profile/call_paths.hpp"
 #include "analyze/render/render.hpp"
 #include "analyze/reports/code_options.hpp"
 #include "analyze/reports/phrases.hpp"
@@ -10,14 +10,15 @@
 namespace perfint::analyze {
 namespace {
 
-std::string folded_frame(const NamedNode& node) {
+std::string folded_frame(const PathStep& node) {
   std::string frame = printable(node.name);
   std::replace(frame.begin(), frame.end(), ';', ':');
   return node.inlined ? frame + "_[i]" : frame;  // flamegraph.pl's mark
 }
 
 std::vector<std::string> write_folded(const Profile& profile, const Request& request, std::ostream& out) {
-  const std::vector<NamedNode> tree = named_tree(profile, naming_of(request));
+  const CallPaths paths(profile, naming_of(request));
+  const std::vector<PathStep>& tree = paths.steps();
   std::vector<std::string> frames(tree.size());
   std::transform(tree.begin(), tree.end(), frames.begin(), folded_frame);
   std::vector<std::uint32_t> path;

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "analyze/export/call_paths.hpp"
 #include "analyze/export/json_text.hpp"
+#include "analyze/profile/call_paths.hpp"
 #include "analyze/reports/code_options.hpp"
 #include "analyze/reports/phrases.hpp"
 
@@ -12,7 +12,7 @@ namespace {
 
 class HatchetWriter {
  public:
-  HatchetWriter(std::vector<NamedNode> tree, std::ostream& out) : tree_(std::move(tree)), out_(out) {
+  HatchetWriter(const CallPaths& paths, std::ostream& out) : tree_(paths.steps()), out_(out) {
     children_.resize(tree_.size());
     for (std::uint32_t node = 0; node < tree_.size(); ++node)
       (tree_[node].parent == no_id ? roots_ : children_[tree_[node].parent]).push_back(node);
@@ -27,7 +27,7 @@ class HatchetWriter {
   void write_list(const std::vector<std::uint32_t>& nodes) const {
     out_ << '[';
     for (const std::uint32_t id : nodes) {
-      const NamedNode& node = tree_[id];
+      const PathStep& node = tree_[id];
       out_ << (id == nodes.front() ? "\n" : ",\n")
            << fmt::format(R"json({{"frame": {{"name": {}, "type": "function", "module": {}}}, )json"
                           R"json("metrics": {{"time": {:.9f}, "time (inc)": {:.9f}, "mpi time (inc)": {:.9f}, )json"
@@ -40,14 +40,14 @@ class HatchetWriter {
     out_ << ']';
   }
 
-  std::vector<NamedNode> tree_;
+  const std::vector<PathStep>& tree_;
   std::ostream& out_;
   std::vector<std::vector<std::uint32_t>> children_;
   std::vector<std::uint32_t> roots_;
 };
 
 std::vector<std::string> write_hatchet(const Profile& profile, const Request& request, std::ostream& out) {
-  HatchetWriter(named_tree(profile, naming_of(request)), out).write();
+  HatchetWriter(CallPaths(profile, naming_of(request)), out).write();
   return sampling_notes(profile);
 }
 

@@ -3,7 +3,7 @@
 #include <ostream>
 #include <sstream>
 
-#include "analyze/export/call_paths.hpp"
+#include "analyze/profile/call_paths.hpp"
 #include "analyze/profile/chosen_trace.hpp"
 #include "analyze/profile/libraries.hpp"
 #include "analyze/render/render.hpp"
@@ -43,21 +43,21 @@ bool is_in_openmp_runtime(const Profile& profile, NodeId node) {
 }
 
 std::vector<MapRow> map_rows(const Profile& profile, Naming naming) {
-  const CallPaths paths(profile, naming, CallPaths::by_function);
+  const CallPaths paths(profile, naming);
   // The format has no mark for inlining, so a function that is inlined in some places has one row.
   std::map<std::string_view, MapRow> by_name;
   std::vector<MapRow*> row_of;
-  row_of.reserve(paths.functions().size());
-  for (const PathFunction& function : paths.functions())
-    row_of.push_back(&by_name.try_emplace(function.name, MapRow{function.name}).first->second);
+  row_of.reserve(paths.steps().size());
+  for (const PathStep& step : paths.steps())
+    row_of.push_back(&by_name.try_emplace(step.name, MapRow{step.name}).first->second);
 
   for (NodeId node = 0; node < profile.tree().nodes().size(); ++node) {
     const double time_s = profile.tree()[node].self_s;
     if (time_s <= 0) continue;
     const bool is_overhead = is_in_openmp_runtime(profile, node);
-    row_of[paths.steps()[paths.step_of(node)].function]->self_s += time_s;
+    row_of[paths.step_of(node)]->self_s += time_s;
     for (std::uint32_t step = paths.step_of(node); step != no_id; step = paths.steps()[step].parent) {
-      MapRow& row = *row_of[paths.steps()[step].function];
+      MapRow& row = *row_of[step];
       if (std::exchange(row.last_counted, node) == node) continue;
       row.total_s += time_s;
       row.mpi_s += profile.tree().is_in(node, trace::NodeKind::mpi_routine) ? time_s : 0;

@@ -4,8 +4,8 @@
 #include <map>
 #include <ostream>
 
-#include "analyze/export/call_paths.hpp"
 #include "analyze/export/protobuf.hpp"
+#include "analyze/profile/call_paths.hpp"
 #include "analyze/render/render.hpp"
 #include "analyze/reports/code_options.hpp"
 #include "analyze/reports/phrases.hpp"
@@ -113,7 +113,7 @@ class PprofWriter {
   }
 
   std::uint64_t function_id(const PathStep& step) {
-    const std::uint64_t name = string_id(paths_.functions()[step.function].name);
+    const std::uint64_t name = string_id(step.name);
     const std::uint64_t file = string_id(step.file);
     const auto [number, is_new] = functions_.number(name, file);
     if (is_new) {
@@ -131,7 +131,7 @@ class PprofWriter {
     if (is_new) {
       ProtobufMessage location;
       location.number(proto::Location::id, number + 1);
-      location.number(proto::Location::mapping_id, mapping_id(paths_.functions()[step.function].library));
+      location.number(proto::Location::mapping_id, mapping_id(step.library));
       location.message(
           proto::Location::line,
           ProtobufMessage().number(proto::Line::function_id, function).number(proto::Line::line, step.line));

@@ -5,7 +5,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-#include "analyze/export/call_paths.hpp"
+#include "analyze/profile/call_paths.hpp"
 #include "analyze/reports/report.hpp"
 
 /// The JSON that the page's scripts in share/html draw from. It is private to the two.

@@ -11,11 +11,16 @@ namespace perfint::analyze {
 namespace {
 
 /// It decides a frame's colour.
-const char* kind_on_page(const PathFunction& function) {
+const char* kind_on_page(const FunctionTime& function) {
   if (function.kind == trace::NodeKind::mpi_routine) return "mpi";
   if (function.kind == trace::NodeKind::blas_routine) return "blas";
   if (function.kind != trace::NodeKind::frame) return "unknown";
   return function.in_program ? "own" : "library";
+}
+
+PageJson function_json(const FunctionTime& function) {
+  return PageJson::array(
+      {page_text(function.name), page_text(function.library), kind_on_page(function), function.inlined});
 }
 
 /// The steps with the most time. Beneath each, the others are joined into one.
@@ -28,7 +33,11 @@ class PagePaths {
       const std::uint32_t parent = step.parent == no_id ? no_id : kept_as_[step.parent];
       if (step.total_s > too_little_s) {
         kept_as_[id] = steps_.size();
-        steps_.push_back({parent, step.function, step.file, step.line});
+        steps_.push_back({{step.name, step.library, step.kind, step.inlined, step.in_program},
+                          parent,
+                          step.function,
+                          step.file,
+                          step.line});
       } else {
         kept_as_[id] = parent != no_id && steps_[parent].function == no_id ? parent : rest_beneath(parent);
       }
@@ -47,7 +56,7 @@ class PagePaths {
     std::map<std::string_view, std::size_t> files;
     for (const PathStep& step : steps_) {
       if (functions.try_emplace(step.function, functions.size()).second)
-        json["functions"].push_back(function_json(step.function));
+        json["functions"].push_back(function_json(step));
       if (files.try_emplace(step.file, files.size()).second) json["files"].push_back(page_text(step.file));
       json["parent"].push_back(static_cast<std::int32_t>(step.parent));
       json["function"].push_back(functions[step.function]);
@@ -71,16 +80,8 @@ class PagePaths {
 
   std::uint32_t rest_beneath(std::uint32_t parent) {
     const auto [entry, is_new] = rests_.try_emplace(parent, steps_.size());
-    if (is_new) steps_.push_back({parent, no_id});
+    if (is_new) steps_.push_back({{.name = "[small paths, joined]", .kind = trace::NodeKind::overflow}, parent, no_id});
     return entry->second;
-  }
-
-  PageJson function_json(std::uint32_t id) const {
-    const PathFunction function = id == no_id
-                                      ? PathFunction{.name = "[small paths, joined]", .kind = trace::NodeKind::overflow}
-                                      : paths_.functions()[id];
-    return PageJson::array(
-        {page_text(function.name), page_text(function.library), kind_on_page(function), function.inlined});
   }
 
   const CallPaths& paths_;

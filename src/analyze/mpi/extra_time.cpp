@@ -3,24 +3,22 @@
 #include <algorithm>
 #include <map>
 
-#include "analyze/profile/function_times.hpp"
+#include "analyze/profile/call_paths.hpp"
+#include "analyze/profile/libraries.hpp"
 #include "common/user_error.hpp"
 
 namespace perfint::analyze {
 namespace {
 
-bool is_c_library(std::string_view library) {
-  return library.starts_with("libc.") || library.starts_with("libm.") || library.starts_with("libpthread.") ||
-         library.find("vdso") != std::string_view::npos;
-}
-
 std::map<std::string_view, double> time_outside_mpi(const Profile& profile) {
   std::map<std::string_view, double> times;
-  const std::vector<NamedNode> tree = named_tree(profile);
-  for (const NamedNode& node : tree) {
+  const CallPaths paths(profile, {});
+  const std::vector<PathStep>& tree = paths.steps();
+  for (const PathStep& node : tree) {
     if (node.self_s == 0 || node.kind == trace::NodeKind::mpi_routine) continue;
-    const NamedNode* owner = &node;
-    while (is_c_library(owner->library) && owner->parent != no_id) owner = &tree[owner->parent];
+    const PathStep* owner = &node;
+    while (library_kind(owner->library) == LibraryKind::c_library && owner->parent != no_id)
+      owner = &tree[owner->parent];
     times[owner->name] += node.self_s;
   }
   return times;

@@ -37,7 +37,7 @@ std::filesystem::path source_folder(const Request& request) {
 std::set<std::string_view> focused_names(const Profile& profile, Naming naming, const std::string& focus) {
   std::set<std::string_view> names;
   std::vector<std::string> known;
-  for (const NamedNode& function : function_times(profile, naming)) {
+  for (const FunctionTime& function : function_times(profile, naming)) {
     if (function.name == focus) return {function.name};
     if (function.name.find(focus) != std::string_view::npos) names.insert(function.name);
     known.emplace_back(function.name);

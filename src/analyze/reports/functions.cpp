@@ -73,7 +73,7 @@ Table functions_table(const Profile& profile, Naming naming) {
                {"inlined", "", Unit::text, Show::data_only},
                {"library", "Library", Unit::text, naming.by_library ? Show::data_only : Show::if_room}}};
   const auto share = [&](double part_s) { return ratio(part_s, profile.total_s()); };
-  for (const NamedNode& function : function_times(profile, naming)) {
+  for (const FunctionTime& function : function_times(profile, naming)) {
     const double child_s = std::max(0.0, function.total_s - function.self_s);
     table.add_row({function.name, marked_name(function), function.self_s, function.total_s, child_s, function.mpi_s,
                    share(function.self_s), share(function.total_s), share(child_s), share(function.mpi_s),

@@ -15,7 +15,9 @@ std::string summed_over(const Profile& profile) {
                      counted(profile.processes().size(), are_ranks ? "rank" : "process"));
 }
 
-std::string marked_name(const NamedNode& node) { return std::string(node.name) + (node.inlined ? " [inlined]" : ""); }
+std::string marked_name(const FunctionTime& function) {
+  return std::string(function.name) + (function.inlined ? " [inlined]" : "");
+}
 
 std::optional<std::string> file_and_line(const SourcePlace& source) {
   if (!source.file || !source.line) return std::nullopt;

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "analyze/profile/function_times.hpp"
+#include "analyze/profile/call_paths.hpp"
 #include "analyze/render/document.hpp"
 
 /// What several reports and exports say in the same words.
@@ -14,7 +14,7 @@ namespace perfint::analyze {
 std::string summed_over(const Profile& profile);
 
 /// Its name for people, with a mark if it is inlined.
-std::string marked_name(const NamedNode& node);
+std::string marked_name(const FunctionTime& function);
 
 /// "solver.c:120", or nothing.
 std::optional<std::string> file_and_line(const SourcePlace& source);

@@ -9,7 +9,7 @@ namespace perfint::analyze {
 
 SampledFunctions::SampledFunctions(const Profile& profile)
     : sample_s_(ratio(profile.total_s(), profile.sampling().samples).value_or(profile.total_s())) {
-  for (const NamedNode& function : function_times(profile)) {
+  for (const FunctionTime& function : function_times(profile)) {
     // The whole is measured and only its division is sampled, so the count of samples is binomial.
     const double each_s = ratio(function.self_s, function.samples).value_or(function.self_s);
     const double variance_s2 = each_s * function.self_s * (1 - function.self_s / profile.total_s());

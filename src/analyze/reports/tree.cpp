@@ -13,15 +13,12 @@ class TreeView {
  public:
   static constexpr std::uint32_t top = 0;
 
-  explicit TreeView(const Code& code) : code_(code) {}
-
   /// Adds `amount`'s times to the child of `parent` that is named as `step` is, and returns that child.
-  std::uint32_t add(std::uint32_t parent, const NamedNode& step, const NamedNode& amount) {
-    const auto [number, is_new] =
-        ids_.number(std::uint64_t{parent} << 32 | code_.name_id(step.name), step.inlined ? 1 : 0);
+  std::uint32_t add(std::uint32_t parent, const PathStep& step, const FunctionTime& amount) {
+    const auto [number, is_new] = ids_.number(parent, step.function);
     const std::uint32_t id = number + 1;
     if (is_new) {
-      nodes_.push_back({parent, step.name, step.library, step.kind, step.inlined});
+      nodes_.push_back({{.name = step.name, .inlined = step.inlined}, parent});
       children_.emplace_back();
       children_[parent].push_back(id);
     }
@@ -44,7 +41,7 @@ class TreeView {
     while (!pending.empty()) {
       const auto [id, depth] = pending.back();
       pending.pop_back();
-      NamedNode& node = nodes_[id];
+      PathStep& node = nodes_[id];
       // Rounding must not make a child outweigh its parent.
       if (node.parent != top) node.total_s = std::min(node.total_s, nodes_[node.parent].total_s);
       table.add_row({node.name, node.total_s, ratio(node.total_s, whole_s), node.self_s, ratio(node.self_s, whole_s),
@@ -56,17 +53,16 @@ class TreeView {
   }
 
  private:
-  const Code& code_;
-  std::vector<NamedNode> nodes_{1};
+  std::vector<PathStep> nodes_{1};
   std::vector<std::vector<std::uint32_t>> children_{1};
   Numbering ids_;
 };
 
 /// The frames that every stack starts with, which would only push the program's own to the right.
-std::vector<bool> startup_frames(const std::vector<NamedNode>& tree) {
+std::vector<bool> startup_frames(const std::vector<PathStep>& tree) {
   std::vector<bool> is_startup;
   is_startup.reserve(tree.size());
-  for (const NamedNode& node : tree) {
+  for (const PathStep& node : tree) {
     is_startup.push_back(starts_stacks(node.name) && node.self_s == 0 &&
                          (node.parent == no_id || is_startup[node.parent]));
   }
@@ -75,22 +71,22 @@ std::vector<bool> startup_frames(const std::vector<NamedNode>& tree) {
 
 using FocusedNames = std::set<std::string_view>;
 
-void view_top_down(const std::vector<NamedNode>& tree, const FocusedNames& focus, TreeView& view) {
+void view_top_down(const std::vector<PathStep>& tree, const FocusedNames& focus, TreeView& view) {
   const std::vector<bool> is_startup = startup_frames(tree);
   std::vector<std::uint32_t> shown(tree.size(), TreeView::top);
   for (std::uint32_t id = 0; id < tree.size(); ++id) {
-    const NamedNode& node = tree[id];
+    const PathStep& node = tree[id];
     const std::uint32_t parent = node.parent == no_id ? TreeView::top : shown[node.parent];
     const bool may_be_root = focus.empty() ? !is_startup[id] : focus.contains(node.name);
     if (parent != TreeView::top || may_be_root) shown[id] = view.add(parent, node, node);
   }
 }
 
-void view_bottom_up(const std::vector<NamedNode>& tree, const FocusedNames& focus, TreeView& view) {
+void view_bottom_up(const std::vector<PathStep>& tree, const FocusedNames& focus, TreeView& view) {
   const std::vector<bool> is_startup = startup_frames(tree);
   std::vector<bool> is_in_focus(tree.size());
   for (std::uint32_t id = 0; id < tree.size(); ++id) {
-    NamedNode amount = tree[id];
+    PathStep amount = tree[id];
     const bool beneath_focus = amount.parent != no_id && is_in_focus[amount.parent];
     is_in_focus[id] = beneath_focus || focus.contains(amount.name);
     if (focus.empty() ? amount.self_s == 0 : beneath_focus || !is_in_focus[id]) continue;
@@ -110,8 +106,8 @@ Document tree_document(const Profile& profile, const Request& request) {
   const Naming naming = naming_of(request);
   const FocusedNames focus =
       request.has("--focus") ? focused_names(profile, naming, request.value("--focus")) : FocusedNames();
-  TreeView view(profile.code());
-  (bottom_up ? view_bottom_up : view_top_down)(named_tree(profile, naming), focus, view);
+  TreeView view;
+  (bottom_up ? view_bottom_up : view_top_down)(CallPaths(profile, naming).steps(), focus, view);
 
   Table table{"tree",
               (bottom_up ? "Functions, with their callers beneath" : "Call tree") + summed_over(profile),
@@ -124,7 +120,6 @@ Document tree_document(const Profile& profile, const Request& request) {
                {"inlined", "", Unit::text, Show::data_only},
                {"name", "Function", Unit::function, Show::people_only}}};
   table.is_tree = true;
-
   table.default_top = 40;
   // A chain of lone callers weighs as much as its function, and would leave no room for the next function.
   view.fill(table, profile.total_s(), bottom_up && focus.empty() ? 0.5 : 1);
