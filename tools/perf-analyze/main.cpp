@@ -16,7 +16,7 @@ enum ExitStatus { done = 0, check_failed = 1, unusable = 2 };
 Document make_document(const Command& command) {
   const Report& report = *command.report;
   const auto runs =
-      report.on_runs != nullptr ? find_runs(command.paths, report.runs) : std::vector{find_run(command.paths)};
+      report.on_runs != nullptr ? find_runs(command.paths, report.runs) : newest_run_at_each(command.paths);
   return make_report(report, runs, command.request);
 }
 

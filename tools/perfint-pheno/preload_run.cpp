@@ -37,7 +37,7 @@ void take_counts(const analyze::Counts& counts, Recording& recording) {
 
 Recording read_recording(const std::filesystem::path& folder, bool uses_markers) {
   const analyze::Profile profile =
-      analyze::load_profile(analyze::find_run({folder}), {},
+      analyze::load_profile(analyze::newest_run_at_each({folder}).front(), {},
                             analyze::aggregates<ProgramTime, analyze::WholeCounts, analyze::RegionDetails>());
   Recording recording;
   if (!uses_markers) {

@@ -139,7 +139,7 @@ ResultsByScope results_of_all_groups(const Profile& profile, const Needs& needs,
   const std::set<std::filesystem::path> folders = further_runs(profile);
   for (const std::filesystem::path& folder : folders) {
     try {
-      const Profile run = load_profile(find_run({folder.string()}), profile.selection(), needs);
+      const Profile run = load_profile(newest_run_at_each({folder.string()}).front(), profile.selection(), needs);
       if (!run.run().complete) document.note(fmt::format("the run in {} is incomplete", folder.string()));
       take(run);
     } catch (const UserError& error) {

@@ -6,7 +6,7 @@
 
 #include "analyze/html/page.hpp"
 #include "analyze/html/page_data.hpp"
-#include "analyze/html/separate_runs.hpp"
+#include "analyze/profile/run_files.hpp"
 #include "analyze/reports/code_options.hpp"
 #include "analyze/reports/write_file.hpp"
 #include "common/user_error.hpp"
@@ -113,11 +113,11 @@ PageJson page_json(std::vector<Profile>& profiles, const Request& request) {
   return page;
 }
 
-Document html_document(const RunFiles& files, const Request& request) {
+Document html_document(const std::vector<RunFiles>& parts, const Request& request) {
   const std::string output = request.value("--output", "perfint-report.html");
   source_folder(request);  // refuses a wrong one before a large run is read
   const PageTemplate page;
-  const std::vector<RunFiles> runs = request.selection.mix_runs ? std::vector{files} : separate_runs(files);
+  const std::vector<RunFiles> runs = request.selection.mix_runs ? std::vector{as_one_run(parts)} : joined_by_run(parts);
   std::vector<Profile> profiles;
   profiles.reserve(runs.size());
   for (const RunFiles& run : runs)

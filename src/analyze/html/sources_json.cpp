@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <fstream>
 #include <set>
 
 #include <nlohmann/json.hpp>
@@ -30,21 +29,6 @@ std::map<std::string_view, std::set<std::uint32_t>> lines_to_quote(const CallPat
   return lines;
 }
 
-/// SourceText decides whether a file may be shown, but drops the indentation. This puts it back, with tabs as spaces.
-void restore_indentation(std::string_view file, std::map<std::uint32_t, std::string>& lines) {
-  if (lines.empty() || !std::filesystem::is_regular_file(file)) return;
-  std::ifstream stream{std::string(file)};
-  std::string whole;
-  for (std::uint32_t number = 1; number <= lines.rbegin()->first && std::getline(stream, whole); ++number) {
-    const auto line = lines.find(number);
-    const std::size_t indent = whole.find_first_not_of(" \t");
-    if (line == lines.end() || indent == std::string::npos ||
-        whole.compare(indent, line->second.size(), line->second) != 0)
-      continue;
-    line->second.insert(0, indent + 3 * std::count(whole.begin(), whole.begin() + indent, '\t'), ' ');
-  }
-}
-
 }  // namespace
 
 PageJson sources_json(const Profile& profile, const CallPaths& paths, const Request& request,
@@ -52,13 +36,10 @@ PageJson sources_json(const Profile& profile, const CallPaths& paths, const Requ
   SourceText source(source_folder(request), profile.run().start_unix_ns);
   PageJson files = PageJson::array();
   for (const auto& [file, numbers] : lines_to_quote(paths, budget.source_lines)) {
-    std::map<std::uint32_t, std::string> lines;
-    for (const std::uint32_t number : numbers) {
-      if (std::optional<std::string> text = source.line(file, number)) lines[number] = std::move(*text);
-    }
-    restore_indentation(file, lines);
     PageJson quoted = PageJson::array();
-    for (const auto& [number, text] : lines) quoted.push_back(PageJson::array({number, page_text(text)}));
+    for (const std::uint32_t number : numbers) {
+      if (const auto text = source.line(file, number)) quoted.push_back(PageJson::array({number, page_text(*text)}));
+    }
     if (!quoted.empty()) files.push_back(PageJson::array({page_text(file), std::move(quoted)}));
   }
   return files;

@@ -3,6 +3,7 @@
 #include "analyze/merge/share.hpp"
 #include "analyze/profile/census.hpp"
 #include "analyze/profile/progress.hpp"
+#include "analyze/profile/run_files.hpp"
 #include "analyze/reports/report.hpp"
 #include "analyze/symbols/source_frames.hpp"
 #include "trace/read.hpp"
@@ -81,7 +82,8 @@ class Merger {
   std::optional<UserError> first_failure_;
 };
 
-Document merge_traces(const RunFiles& run, const Request& request) {
+Document merge_traces(const std::vector<RunFiles>& parts, const Request& request) {
+  const RunFiles run = as_one_run(parts);
   const std::filesystem::path whole = request.value("--output");
   if (whole.empty()) throw UserError("merge needs a file to write", "perf-analyze merge -o run.h5 " + run.name);
   const MergeShare share =

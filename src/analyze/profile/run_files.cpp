@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <functional>
+#include <map>
 
 #include <fmt/core.h>
 
@@ -38,7 +40,14 @@ RunFiles run_in_folder(const Path& folder) {
   return run;
 }
 
-/// Oldest first, by what a trace of each says: copying a folder changes its dates.
+/// A file that cannot be read is passed over, since loading its run will say why.
+void read_process_rows(const std::vector<Path>& files,
+                       const std::function<void(const Path&, const trace::Trace&)>& take) {
+  trace::read_traces(files, take, [](const Path& /*file*/, const UserError& /*error*/) {},
+                     {.wanted = [](const trace::Trace& /*trace*/) { return false; }, .on_skipped = take});
+}
+
+/// Oldest first, by what a trace of each says if it can be read: copying a folder changes its dates.
 std::vector<Path> run_folders_in(const Path& folder) {
   std::vector<Path> first_files;
   for (const directory_entry& entry : directory_iterator(folder)) {
@@ -48,15 +57,13 @@ std::vector<Path> run_folders_in(const Path& folder) {
     if (found != end(files)) first_files.push_back(found->path());
   }
   std::map<Path, std::uint64_t> starts;
-  const auto on_trace = [&](const Path& path, trace::Trace&& trace) {
-    starts[path.parent_path()] = trace.process().start_unix_ns;
-  };
-  const auto on_failure = [&](const Path& path, const UserError& /*error*/) {
-    const auto changed = std::chrono::file_clock::to_sys(std::filesystem::last_write_time(path.parent_path()));
-    starts[path.parent_path()] = std::chrono::nanoseconds(changed.time_since_epoch()).count();
-  };
-  trace::read_traces(first_files, on_trace, on_failure,
-                     {.wanted = [](const trace::Trace&) { return false; }, .on_skipped = on_trace});
+  for (const Path& file : first_files) {
+    const auto changed = std::chrono::file_clock::to_sys(std::filesystem::last_write_time(file.parent_path()));
+    starts[file.parent_path()] = std::chrono::nanoseconds(changed.time_since_epoch()).count();
+  }
+  read_process_rows(first_files, [&](const Path& file, const trace::Trace& trace) {
+    starts[file.parent_path()] = trace.process().start_unix_ns;
+  });
   std::vector<Path> folders;
   folders.reserve(starts.size());
   for (const auto& [path, start] : starts) folders.push_back(path);
@@ -97,18 +104,44 @@ std::vector<std::string> paths_or_default(const std::vector<std::string>& paths)
 
 }  // namespace
 
-RunFiles find_run(const std::vector<std::string>& paths) {
-  RunFiles all;
-  for (const std::string& path : paths_or_default(paths)) {
-    RunFiles run = std::move(runs_at(path, 1).front());
-    if (all.name.empty()) all.name = run.name;
-    std::move(run.files.begin(), run.files.end(), std::back_inserter(all.files));
-    std::move(run.notes.begin(), run.notes.end(), std::back_inserter(all.notes));
+std::vector<RunFiles> newest_run_at_each(const std::vector<std::string>& paths) {
+  std::vector<RunFiles> runs;
+  for (const std::string& path : paths_or_default(paths)) runs.push_back(std::move(runs_at(path, 1).front()));
+  return runs;
+}
+
+RunFiles as_one_run(std::vector<RunFiles> parts) {
+  RunFiles all{parts.front().name};
+  if (parts.size() > 1) all.name += fmt::format(" and {} more", parts.size() - 1);
+  for (RunFiles& part : parts) {
+    std::ranges::move(part.files, std::back_inserter(all.files));
+    std::ranges::move(part.notes, std::back_inserter(all.notes));
   }
-  if (paths.size() > 1) all.name += fmt::format(" and {} more", paths.size() - 1);
   std::stable_partition(all.files.begin(), all.files.end(),
                         [](const Path& file) { return file.extension() != trace::journal::extension; });
   return all;
+}
+
+std::vector<RunFiles> joined_by_run(std::vector<RunFiles> parts) {
+  std::vector<Path> first_files(parts.size());
+  std::ranges::transform(parts, first_files.begin(), [](const RunFiles& part) { return part.files.front(); });
+  std::map<Path, std::string> run_ids;  // by file, and by folder for the sake of a file that cannot be read
+  read_process_rows(first_files, [&](const Path& file, const trace::Trace& trace) {
+    run_ids[file] = run_ids[file.parent_path()] = trace.text(trace.process().run);
+  });
+  std::map<std::string, std::size_t> places;
+  std::vector<std::vector<RunFiles>> by_run;
+  for (RunFiles& part : parts) {
+    const Path& file = part.files.front();
+    const std::string& id =
+        run_ids.try_emplace(run_ids.contains(file) ? file : file.parent_path(), file.parent_path()).first->second;
+    const auto [place, is_new] = places.try_emplace(id, by_run.size());
+    if (is_new) by_run.emplace_back();
+    by_run[place->second].push_back(std::move(part));
+  }
+  std::vector<RunFiles> runs(by_run.size());
+  std::ranges::transform(by_run, runs.begin(), as_one_run);
+  return runs;
 }
 
 std::vector<RunFiles> find_runs(const std::vector<std::string>& paths, std::size_t wanted) {

@@ -6,11 +6,16 @@
 #include "analyze/profile/profile.hpp"
 
 /// What the PATHs of a command line stand for. With none, it is the folder that runs are recorded in.
-/// Both throw UserError for a path that is missing or holds no trace.
+/// A path that is missing or holds no trace is a UserError.
 namespace perfint::analyze {
 
-/// All the paths together as one run. Of a folder of runs, the newest is taken.
-RunFiles find_run(const std::vector<std::string>& paths);
+/// A run for each path. Of a folder of runs, the newest is taken.
+std::vector<RunFiles> newest_run_at_each(const std::vector<std::string>& paths);
+
+/// The files of them all, as one run. There must be at least one part.
+RunFiles as_one_run(std::vector<RunFiles> parts);
+/// The same for each run that the parts are of, in the order of their first parts.
+std::vector<RunFiles> joined_by_run(std::vector<RunFiles> parts);
 
 /// A run for each path, and all the runs of a folder of runs, oldest first. If `wanted` is not 0, there must be that
 /// many: the newest of a lone folder, or one for each path.

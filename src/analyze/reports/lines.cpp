@@ -85,7 +85,8 @@ Document lines_document(const Profile& profile, const Request& request) {
   double without_line_s = 0;
   bool has_source = false;
   for (const auto& [hot, time] : line_times(profile, request)) {
-    const auto source = hot.file && hot.line ? sources.line(*hot.file, *hot.line) : std::nullopt;
+    auto source = hot.file && hot.line ? sources.line(*hot.file, *hot.line) : std::nullopt;
+    if (source) source->erase(0, source->find_first_not_of(' '));
     const std::string name =
         hot.routine ? fmt::format("{} > {}", hot.function, *hot.routine) : std::string(hot.function);
     table.add_row({hot.file, hot.line, time.self_s, ratio(time.self_s, profile.total_s()), place_text(hot),

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "analyze/profile/run_files.hpp"
 #include "common/user_error.hpp"
 #include "trace/trace_file.hpp"
 
@@ -60,16 +61,17 @@ void require_filters(const Selection& selection, Filters honoured, std::string_v
 Document make_report(const Report& report, const std::vector<RunFiles>& runs, const Request& request) {
   require_filters(request.selection, report.honours, "the report " + report.name);
   refuse_to_overwrite_input(report, runs, request.value("--output"));
-  if (report.on_files != nullptr) return report.on_files(runs.front(), request);
+  if (report.on_files != nullptr) return report.on_files(runs, request);
   const Needs needs = report.needs(request);
+  if (report.on_run != nullptr) {
+    const Profile profile = load_profile(as_one_run(runs), request.selection, needs);
+    Document document = report.on_run(profile, request);
+    describe_run(profile, document);
+    return document;
+  }
   std::vector<Profile> profiles;
   profiles.reserve(runs.size());
   for (const RunFiles& run : runs) profiles.push_back(load_profile(run, request.selection, needs));
-  if (report.on_run != nullptr) {
-    Document document = report.on_run(profiles.front(), request);
-    describe_run(profiles.front(), document);
-    return document;
-  }
   Document document = report.on_runs(profiles, request);
   describe_runs(profiles, document);
   return document;

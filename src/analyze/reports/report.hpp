@@ -61,8 +61,8 @@ struct Report {
   Document (*on_run)(const Profile&, const Request&) = nullptr;
   /// Each PATH is a run, and a folder of runs stands for them all, oldest first.
   Document (*on_runs)(const std::vector<Profile>&, const Request&) = nullptr;
-  /// For a report that reads the traces itself.
-  Document (*on_files)(const RunFiles&, const Request&) = nullptr;
+  /// For a report that reads the traces itself. It gets what each PATH stands for.
+  Document (*on_files)(const std::vector<RunFiles>&, const Request&) = nullptr;
   /// For on_runs: if not 0, how many runs it takes; from a lone folder of runs, the newest.
   std::size_t runs = 0;
 };
@@ -111,7 +111,8 @@ class Registered {
 /// Null if there is none. One report draws on another through its `needs` and `on_run`.
 const Report* find_report(std::string_view name);
 
-/// The report on these runs, with the header, `run`, notes and footer that every report has.
+/// The report on these runs, with the header, `run`, notes and footer that every report has. A report of one run takes
+/// them as its parts.
 Document make_report(const Report& report, const std::vector<RunFiles>& runs, const Request& request);
 
 /// Adds those four to a document.

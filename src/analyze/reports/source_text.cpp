@@ -1,5 +1,6 @@
 #include "analyze/reports/source_text.hpp"
 
+#include <algorithm>
 #include <chrono>
 #include <fstream>
 
@@ -46,7 +47,8 @@ std::vector<std::string> SourceText::read_lines(const std::filesystem::path& fil
   for (std::string text; std::getline(stream, text);) {
     if (lines.empty() && text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
     text.erase(text.find_last_not_of(" \t\r") + 1);
-    text.erase(0, text.find_first_not_of(" \t"));
+    const std::size_t indent = std::min(text.find_first_not_of(" \t"), text.size());
+    text.replace(0, indent, indent + 3 * std::count(text.begin(), text.begin() + indent, '\t'), ' ');
     lines.push_back(std::move(text));
   }
   return lines;

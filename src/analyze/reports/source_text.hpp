@@ -17,7 +17,7 @@ class SourceText {
   SourceText(std::filesystem::path other_folder, std::uint64_t run_start_unix_ns)
       : other_folder_(std::move(other_folder)), run_start_unix_ns_(run_start_unix_ns) {}
 
-  /// Without its indentation.
+  /// With its indentation, in which a tab is four spaces.
   std::optional<std::string> line(std::string_view file, std::uint32_t number);
 
   /// Files that were changed after the run began. Their text is not given, as its lines may have moved.

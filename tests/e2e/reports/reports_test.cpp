@@ -112,6 +112,19 @@ TEST(Reports, APlantedSpeedUpIsFoundAcrossCompilers) {
   EXPECT_THAT(job.report({})["run"]["path"].get<std::string>(), EndsWith("quick"));
 }
 
+TEST(Reports, APageTakesItsPathsTogetherByRun) {
+  const Job job;
+  record(job, {program("reports/phases.gcc"), "0.02", "0"}, {{"PERFINT_RUN", "a"}, {"PERFINT_LABEL", "first"}});
+  record(job, {program("reports/phases.gcc"), "0.02", "0"}, {{"PERFINT_RUN", "b"}, {"PERFINT_LABEL", "second"}});
+  const std::string of_b = job.recorded_files().back();
+  const std::string damaged = job.write("perfint-out/b/cut.h5", "no trace");
+
+  const Json two_runs = job.report({"html", of_b, "perfint-out/a", damaged});
+  EXPECT_EQ(two_runs["run"]["label"], "first");  // of the last run to be named
+  EXPECT_THAT(notes_of(two_runs), Contains(StartsWith(of_b + " and 1 more: left out: " + damaged)));
+  EXPECT_EQ(job.report({"html", of_b, "perfint-out/a", "--mix-runs"})["run"]["processes"], 2);
+}
+
 TEST(Reports, OpenMpWaitingIsApartFromWork) {
   const Job job;
   record(job, {program("reports/uneven"), "0.1", "0.8"}, {{"OMP_WAIT_POLICY", "active"}});

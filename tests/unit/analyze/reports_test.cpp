@@ -52,7 +52,7 @@ TEST(Lines, SourceIsQuotedAsSavedAnywhereButNotOnceChanged) {
   const std::string path = job.write("m.c", "\xef\xbb\xbfint a;\r\n\r\n\tint b; \r\n");
   SourceText moved(job.folder(), 0);
   EXPECT_EQ(moved.line("/cluster/src/m.c", 1), "int a;");
-  EXPECT_EQ(moved.line("/cluster/src/m.c", 3), "int b;");
+  EXPECT_EQ(moved.line("/cluster/src/m.c", 3), "    int b;");
   EXPECT_EQ(moved.line("/cluster/src/m.c", 4), std::nullopt);
   SourceText changed({}, 0);
   EXPECT_EQ(changed.line(path, 1), std::nullopt);
