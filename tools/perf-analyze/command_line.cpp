@@ -1,13 +1,13 @@
 #include "command_line.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <iostream>
 
 #include <fmt/core.h>
 #include <CLI/CLI.hpp>
 
 #include "analyze/render/unknown_name.hpp"
+#include "common/parse_number.hpp"
 #include "common/spelling.hpp"
 #include "common/version.hpp"
 #include "help.hpp"
@@ -91,13 +91,9 @@ Selection selection_of(const Request& given) {
 
 std::optional<std::size_t> top_of(const Request& given) {
   if (!given.has("--top")) return std::nullopt;
-  std::size_t top = 0;
   const std::string text = given.value("--top");
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), top);
-  if (error != std::errc() || end != text.data() + text.size()) {
-    throw UserError(fmt::format("--top cannot be '{}'", text), "give a number of rows, or 0 for all");
-  }
-  return top;
+  if (const auto top = parse_number<std::size_t>(text)) return top;
+  throw UserError(fmt::format("--top cannot be '{}'", text), "give a number of rows, or 0 for all");
 }
 
 }  // namespace

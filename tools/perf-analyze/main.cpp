@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "analyze/profile/run_files.hpp"
+#include "analyze/render/print_error.hpp"
 #include "command_line.hpp"
 #include "common/user_error.hpp"
 
@@ -52,11 +53,8 @@ int main(int count, char** words) {
   try {
     const auto command = analyze::parse_command_line({words + 1, words + count});
     return command ? analyze::carry_out(*command) : analyze::done;
-  } catch (const perfint::UserError& error) {
-    std::cerr << "perf-analyze: " << analyze::printable(error.what()) << '\n';
-    if (!error.hint().empty()) std::cerr << "  hint: " << analyze::printable(error.hint()) << '\n';
   } catch (const std::exception& error) {
-    std::cerr << "perf-analyze: " << analyze::printable(error.what()) << '\n';
+    analyze::print_error("perf-analyze", error);
   }
   return analyze::unusable;
 }

@@ -9,6 +9,7 @@
 
 #include <fmt/format.h>
 
+#include "common/parse_number.hpp"
 #include "common/user_error.hpp"
 #include "words.hpp"
 
@@ -23,8 +24,9 @@ std::vector<int> cpu_list(std::string_view text) {
   std::vector<int> cpus;
   for (const std::string& range : split(text, ',')) {
     const std::vector<std::string> ends = split(range, '-');
-    const int last = static_cast<int>(to_number(ends.back()).value_or(-1));
-    for (int cpu = static_cast<int>(to_number(ends.front()).value_or(0)); cpu <= last; ++cpu) cpus.push_back(cpu);
+    const int last = static_cast<int>(parse_number<double>(ends.back()).value_or(-1));
+    for (int cpu = static_cast<int>(parse_number<double>(ends.front()).value_or(0)); cpu <= last; ++cpu)
+      cpus.push_back(cpu);
   }
   return cpus;
 }
@@ -118,7 +120,7 @@ Machine Host::machine() const {
     };
     if (property("level").empty()) break;
     if (property("type") == "Instruction") continue;
-    machine.line_bytes = to_number(property("coherency_line_size")).value_or(machine.line_bytes);
+    machine.line_bytes = parse_number<double>(property("coherency_line_size")).value_or(machine.line_bytes);
     machine.caches.push_back(
         {.name = "L" + property("level"),
          .size_bytes = to_quantity(property("size") + "iB", "B"),

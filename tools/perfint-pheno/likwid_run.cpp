@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "common/parse_number.hpp"
 #include "words.hpp"
 
 namespace perfint::pheno {
@@ -27,9 +28,9 @@ LikwidTables::LikwidTables(std::string_view output) {
       rows = title.ends_with("STAT") ? nullptr : &regions_[is_of_region ? fields[1].substr(region_lead.size()) : ""];
       holds_events = title.ends_with("Raw");
     } else if (rows != nullptr && !holds_events) {
-      (*rows)[fields[0]] = to_number(fields[1]);
+      (*rows)[fields[0]] = parse_number<double>(fields[1]);
     } else if (rows != nullptr && fields.size() > 2) {
-      (*rows)[fields[0] + ":" + split(fields[1], ':')[0]] = to_number(fields[2]);
+      (*rows)[fields[0] + ":" + split(fields[1], ':')[0]] = parse_number<double>(fields[2]);
     }
   }
 }

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 #include <yaml-cpp/yaml.h>
 
+#include "common/parse_number.hpp"
 #include "common/user_error.hpp"
 #include "common/version.hpp"
 #include "words.hpp"
@@ -95,7 +96,7 @@ constexpr std::array stream_kinds{std::pair{"read streams", &Streams::read},
 BenchmarkKernel read_kernel(const YAML::Node& description, const YAML::Node& results) {
   BenchmarkKernel kernel;
   for (const auto& [key, kind] : stream_kinds) {
-    const auto streams = to_number(member(member(description, key), "streams").Scalar());
+    const auto streams = parse_number<double>(member(member(description, key), "streams").Scalar());
     const auto bytes = to_quantity(member(member(description, key), "bytes").Scalar(), "B");
     if (!(streams >= 0) || !(bytes >= 0)) reject_at(description, fmt::format("'{}' needs 'streams' and 'bytes'", key));
     kernel.streams.*kind = *streams;

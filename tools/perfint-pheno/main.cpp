@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "analyze/render/print_error.hpp"
 #include "analyze/reports/write_file.hpp"
 #include "bandwidth.hpp"
 #include "command_line.hpp"
@@ -129,9 +130,8 @@ void study_program(const Command& command, const Host& host) {
   if (store) store->add(study_document(study));
 }
 
-ExitStatus complain(const UserError& error, ExitStatus status) {
-  std::cerr << "perfint-pheno: " << analyze::printable(error.what()) << '\n';
-  if (!error.hint().empty()) std::cerr << "  hint: " << analyze::printable(error.hint()) << '\n';
+ExitStatus complain(const std::exception& error, ExitStatus status) {
+  analyze::print_error("perfint-pheno", error);
   return status;
 }
 
@@ -153,6 +153,6 @@ int main(int count, char** words) {
   } catch (const perfint::UserError& error) {
     return pheno::complain(error, pheno::bad_usage);
   } catch (const std::exception& error) {
-    return pheno::complain(perfint::UserError(error.what()), pheno::cannot_measure);
+    return pheno::complain(error, pheno::cannot_measure);
   }
 }

@@ -3,11 +3,12 @@
 #include <strings.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <utility>
 
 #include <fmt/core.h>
+
+#include "common/parse_number.hpp"
 
 namespace perfint::pheno {
 
@@ -21,13 +22,6 @@ std::vector<std::string> split(std::string_view text, char separator) {
   return pieces;
 }
 
-std::optional<double> to_number(std::string_view text) {
-  double number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc{} || end != text.data() + text.size() || !std::isfinite(number)) return std::nullopt;
-  return number;
-}
-
 std::string number_text(double number) {
   const bool is_whole = number == std::floor(number) && std::abs(number) < 0x1p63;
   return is_whole ? fmt::format("{:.0f}", number) : fmt::format("{}", number);
@@ -35,7 +29,7 @@ std::string number_text(double number) {
 
 std::optional<double> to_quantity(std::string_view text, std::string_view unit) {
   const std::size_t digits = std::min(text.find_first_not_of("0123456789.eE+-"), text.size());
-  const std::optional<double> number = to_number(text.substr(0, digits));
+  const std::optional<double> number = parse_number<double>(text.substr(0, digits));
   if (!number) return std::nullopt;
   const std::string written = trimmed(text.substr(digits));
   for (const auto& [prefix, factor] : {std::pair{"", 1.0},

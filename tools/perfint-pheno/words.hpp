@@ -14,9 +14,6 @@ inline std::string trimmed(std::string_view text) { return std::string(groups::t
 /// Each piece without the blanks around it. Empty pieces are kept.
 std::vector<std::string> split(std::string_view text, char separator);
 
-/// Nothing unless all of the text is one finite number.
-std::optional<double> to_number(std::string_view text);
-
 /// A whole number as an integer, so that atoi can read it; any other in its shortest form.
 std::string number_text(double number);
 

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "analyze/render/unknown_name.hpp"
+#include "common/parse_number.hpp"
 #include "words.hpp"
 
 namespace perfint::pheno {
@@ -42,8 +43,8 @@ class OptionValue {
 
   std::vector<double> take_numbers(std::size_t least, std::size_t most) {
     std::vector<double> numbers;
-    for (; !fields_.empty() && to_number(fields_.back()); fields_.pop_back()) {
-      numbers.insert(numbers.begin(), *to_number(fields_.back()));
+    for (; !fields_.empty() && parse_number<double>(fields_.back()); fields_.pop_back()) {
+      numbers.insert(numbers.begin(), *parse_number<double>(fields_.back()));
     }
     if (numbers.size() < least) reject("a number is missing");
     if (numbers.size() > most) reject("there are too many numbers");
@@ -85,7 +86,9 @@ double trip_count(const Loop& loop, double end_shift) {
 }
 
 /// 1e-2 times 1e-4 is 1.0000000000000002e-06.
-double without_rounding_error(double number) { return to_number(fmt::format("{:.15g}", number)).value_or(0); }
+double without_rounding_error(double number) {
+  return parse_number<double>(fmt::format("{:.15g}", number)).value_or(0);
+}
 
 }  // namespace
 
@@ -213,7 +216,7 @@ Work Workload::work(const std::string& region, double calls) const {
   if (counts_calls(region)) {
     work.repetitions = calls;
   } else if (const std::string* repetitions = own_or_default(repetitions_, region)) {
-    work.repetitions = is_identifier(*repetitions) ? variable(*repetitions).value : *to_number(*repetitions);
+    work.repetitions = is_identifier(*repetitions) ? variable(*repetitions).value : *parse_number<double>(*repetitions);
   }
   return work;
 }

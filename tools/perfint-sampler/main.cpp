@@ -8,6 +8,7 @@
 #include <iostream>
 #include <sstream>
 
+#include "analyze/render/print_error.hpp"
 #include "analyze/render/render.hpp"
 #include "common/user_error.hpp"
 #include "common/version.hpp"
@@ -144,9 +145,7 @@ int main(int count, char** words) {
   try {
     return perfint::sampler::parse_and_run(count, words);
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "perfint-sampler: %s\n", error.what());
-    const auto* mendable = dynamic_cast<const perfint::UserError*>(&error);
-    if (mendable && !mendable->hint().empty()) std::fprintf(stderr, "  hint: %s\n", mendable->hint().c_str());
+    perfint::analyze::print_error("perfint-sampler", error);
     return perfint::sampler::bad_usage;
   }
 }

@@ -47,8 +47,8 @@ Table samples_table(const std::vector<Results>& all) {
         counts.emplace_back(event, count == no_count ? std::nullopt : std::optional(static_cast<double>(count)));
       }
       by_line.emplace(measured.line,
-                      std::vector<Cell>{measured.line, measured.label.empty() ? Cell() : Cell(measured.label),
-                                        measured.title, results.library, measured.weight.calls, measured.ticks, time_s,
+                      std::vector<Cell>{measured.line, analyze::text_if_any(measured.label), measured.title,
+                                        results.library, measured.weight.calls, measured.ticks, time_s,
                                         seconds_of(measured.least_ticks), measured.flops,
                                         measured.flops > 0 ? ratio(*measured.flops, time_s) : std::nullopt, counts});
     }

@@ -15,6 +15,7 @@ namespace {
 
 using analyze::Cell;
 using analyze::Show;
+using analyze::text_if_any;
 using analyze::Unit;
 
 /// Being listed does not make an event countable, so each is tried.
@@ -92,7 +93,6 @@ analyze::Table events_table(const groups::Plan& plan, Reasons& reasons) {
   table.default_top = 0;
   groups::ThreadMeter meter(plan);
   const std::vector<groups::Value> counts = meter.counts();
-  const auto or_nothing = [](const std::string& text) { return text.empty() ? Cell() : Cell(text); };
   for (const groups::Definition& event : plan.definitions) {
     if (event.kind != trace::DefinitionKind::event) continue;
     std::string encoding;
@@ -104,7 +104,7 @@ analyze::Table events_table(const groups::Plan& plan, Reasons& reasons) {
     }
     const groups::Result result = groups::Evaluator({event}, counts.size()).evaluate(counts, std::nullopt).events.at(0);
     const bool can = is_countable(result);
-    table.add_row({event.title, or_nothing(event.group), or_nothing(event.variable), or_nothing(encoding), can,
+    table.add_row({event.title, text_if_any(event.group), text_if_any(event.variable), text_if_any(encoding), can,
                    can ? "yes" : "no " + reasons.mark(result.value.reason), can ? Cell() : Cell(result.value.reason)});
   }
   return table;

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "analyze/render/render.hpp"
+#include "analyze/render/print_error.hpp"
 #include "analyze/render/unknown_name.hpp"
 #include "collect/counters/plan_file.hpp"
 #include "command.hpp"
@@ -50,14 +50,10 @@ int dispatch(const Words& words) {
 }  // namespace perfint::cli
 
 int main(int count, char** words) {
-  using perfint::analyze::printable;
   try {
     return perfint::cli::dispatch({words + 1, words + count});
-  } catch (const perfint::UserError& error) {
-    std::cerr << "perfint: " << printable(error.what()) << '\n';
-    if (!error.hint().empty()) std::cerr << "  hint: " << printable(error.hint()) << '\n';
   } catch (const std::exception& error) {
-    std::cerr << "perfint: " << printable(error.what()) << '\n';
+    perfint::analyze::print_error("perfint", error);
   }
   return perfint::cli::bad_usage;
 }

@@ -1,6 +1,5 @@
 #include <unistd.h>
 
-#include <charconv>
 #include <climits>
 #include <cstdlib>
 #include <iostream>
@@ -10,6 +9,7 @@
 
 #include "analyze/render/render.hpp"
 #include "analyze/render/unknown_name.hpp"
+#include "common/parse_number.hpp"
 #include "common/variables.hpp"
 #include "groups/counting/plan.hpp"
 #include "groups/more_runs.hpp"
@@ -40,9 +40,8 @@ std::string option_of(const variables::Variable& variable) {
 /// A variable that is wrong only draws a warning, but someone is at hand to mend an option.
 void check_options(const Arguments& arguments) {
   const std::string rate = arguments.value("--rate", "0");
-  unsigned rate_hz = 0;
-  const auto [end, error] = std::from_chars(rate.data(), rate.data() + rate.size(), rate_hz);
-  if (error != std::errc() || end != rate.data() + rate.size() || rate_hz > variables::highest_rate_hz) {
+  const auto rate_hz = parse_number<unsigned>(rate);
+  if (!rate_hz || *rate_hz > variables::highest_rate_hz) {
     throw UserError(
         fmt::format("--rate takes a whole number from 0 to {}, not '{}'", variables::highest_rate_hz, rate));
   }

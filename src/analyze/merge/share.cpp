@@ -1,26 +1,20 @@
 #include "analyze/merge/share.hpp"
 
 #include <array>
-#include <charconv>
 #include <cstdlib>
 #include <optional>
 
 #include <fmt/core.h>
 
+#include "common/parse_number.hpp"
 #include "common/user_error.hpp"
 
 namespace perfint::analyze {
 namespace {
 
-std::optional<std::uint32_t> whole_number(std::string_view text) {
-  std::uint32_t number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
-}
-
 std::optional<std::uint32_t> number_in_variable(const char* name) {
   const char* value = std::getenv(name);
-  return value != nullptr ? whole_number(value) : std::nullopt;
+  return value != nullptr ? parse_number<std::uint32_t>(value) : std::nullopt;
 }
 
 std::filesystem::path part_path(const std::filesystem::path& whole, std::string_view part, std::size_t parts) {
@@ -45,8 +39,9 @@ MergeShare MergeShare::from_launcher() {
 
 MergeShare MergeShare::parse(std::string_view text) {
   const std::size_t slash = text.find('/');
-  const auto part = whole_number(text.substr(0, slash));
-  const auto parts = slash == std::string_view::npos ? std::nullopt : whole_number(text.substr(slash + 1));
+  const auto part = parse_number<std::uint32_t>(text.substr(0, slash));
+  const auto parts =
+      slash == std::string_view::npos ? std::nullopt : parse_number<std::uint32_t>(text.substr(slash + 1));
   if (!part || !parts || *part == 0 || *part > *parts) {
     throw UserError(fmt::format("--part cannot be '{}'", text), "give K/N with K from 1 to N, such as 2/8");
   }

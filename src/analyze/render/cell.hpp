@@ -74,6 +74,8 @@ class Cell {
   Value value_;
 };
 
+inline Cell text_if_any(std::string_view text) { return text.empty() ? Cell() : Cell(text); }
+
 /// Nothing if the divisor is zero.
 inline std::optional<double> ratio(double part, double whole) {
   return whole == 0 ? std::nullopt : std::optional(part / whole);

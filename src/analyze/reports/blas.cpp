@@ -29,8 +29,6 @@ void add_blas_row(Table& table, std::vector<Cell> cells, const BlasTotals& total
   table.add_row(std::move(cells));
 }
 
-Cell text_if_known(std::string_view text) { return text.empty() ? Cell() : Cell(text); }
-
 Table blas_routines_table(const BlasCalls& calls, const BlasUse& use) {
   Table table{"blas_routines", "Routines", with_blas_totals({{"routine", "Routine"}, {"interface", "Interface"}})};
   for (const auto& [key, totals] : calls.routines) add_blas_row(table, {key.first, interface_name(key.second)}, totals);
@@ -113,8 +111,8 @@ Table blas_libraries_table(const BlasCalls& calls) {
   table.ignores_top = true;
   for (const auto& [module, library] : calls.libraries) {
     table.add_row({blas_title(library), load_chain_text(library), library.totals.calls, library.totals.time_s,
-                   library.path, library.needed_by, text_if_known(library.vendor), text_if_known(library.version),
-                   text_if_known(library.configuration)});
+                   library.path, library.needed_by, text_if_any(library.vendor), text_if_any(library.version),
+                   text_if_any(library.configuration)});
   }
   table.sort_by_falling("calls");
   return table;

@@ -29,7 +29,7 @@ constexpr std::array timed_tables{
 /// Null if that report cannot honour the filters.
 const Report* report_behind(const TimedTable& timed, const Request& request) {
   const Report* report = find_report(timed.report);
-  return report != nullptr && request.selection.filter_beyond(report->honours).empty() ? report : nullptr;
+  return request.selection.filter_beyond(report->honours).empty() ? report : nullptr;
 }
 
 Needs compare_needs(const Request& request) {
@@ -193,7 +193,7 @@ Document compare_document(const std::vector<Profile>& runs, const Request& reque
     const Report* report = report_behind(timed, request);
     if (report != nullptr) {
       document.add(timed_changes(timed, *report, runs));
-    } else if (find_report(timed.report) != nullptr) {
+    } else {
       document.note(fmt::format("{} cannot be compared under these filters", timed.title));
     }
   }

@@ -19,9 +19,8 @@ std::vector<Column> value_columns(bool of_events) {
 
 void add_value_rows(Table& table, const std::vector<Cell>& first_cells, const std::vector<groups::Result>& results) {
   for (const auto& [group, name, value] : results) {
-    table.add_row(followed_by(
-        first_cells, {name, value.number, groups::status_name(value.status),
-                      value.reason.empty() ? Cell() : Cell(value.reason), group.empty() ? Cell() : Cell(group)}));
+    table.add_row(followed_by(first_cells, {name, value.number, groups::status_name(value.status),
+                                            text_if_any(value.reason), text_if_any(group)}));
   }
 }
 

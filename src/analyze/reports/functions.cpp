@@ -77,8 +77,7 @@ Table functions_table(const Profile& profile, Naming naming) {
     const double child_s = std::max(0.0, function.total_s - function.self_s);
     table.add_row({function.name, marked_name(function), function.self_s, function.total_s, child_s, function.mpi_s,
                    share(function.self_s), share(function.total_s), share(child_s), share(function.mpi_s),
-                   function.blocked_s, function.samples, function.inlined,
-                   function.library.empty() ? Cell() : Cell(function.library)});
+                   function.blocked_s, function.samples, function.inlined, text_if_any(function.library)});
   }
   return table;
 }

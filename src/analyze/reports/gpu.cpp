@@ -101,7 +101,7 @@ Table gpu_kernels_table(const Profile& profile, const Request& request) {
                {"time_per_call_s", "Each", Unit::seconds, Show::if_room},
                {"share", "Share", Unit::fraction, Show::with_bar}}};
   for (const auto& [key, totals] : by_name) {
-    table.add_row({key.first, key.second.empty() ? Cell() : key.second, totals.calls, totals.time_s,
+    table.add_row({key.first, text_if_any(key.second), totals.calls, totals.time_s,
                    ratio(totals.time_s, static_cast<double>(totals.calls)),
                    ratio(totals.time_s, work.total.kernels.time_s)});
   }

@@ -1,11 +1,9 @@
 #include "analyze/reports/report.hpp"
 
-#include <charconv>
-#include <cmath>
-
 #include <fmt/core.h>
 
 #include "analyze/profile/run_files.hpp"
+#include "common/parse_number.hpp"
 #include "common/user_error.hpp"
 #include "trace/trace_file.hpp"
 
@@ -35,12 +33,9 @@ std::string Request::value(std::string_view option, std::string_view otherwise) 
 
 double Request::number(std::string_view option, double otherwise) const {
   if (!has(option)) return otherwise;
-  const std::string text = value(option);
-  double number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc() || end != text.data() + text.size() || !std::isfinite(number) || number < 0) {
-    throw UserError(fmt::format("{} cannot be '{}'", option, text), "give a number that is not negative");
-  }
+  const double number = parse_number<double>(value(option)).value_or(-1);
+  if (number < 0)
+    throw UserError(fmt::format("{} cannot be '{}'", option, value(option)), "give a number that is not negative");
   return number;
 }
 

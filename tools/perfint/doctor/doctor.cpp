@@ -23,7 +23,7 @@ analyze::Document document_of(const std::vector<Diagnosis>& diagnoses) {
   analyze::Table table{"checks", "", {{"part"}, {"state"}, {"finding"}, {"remedy"}}, analyze::Show::data_only};
   for (const auto& [part, health, finding, remedy] : diagnoses) {
     const auto state = static_cast<std::size_t>(health);
-    table.add_row({part, health_names.at(state), finding, remedy.empty() ? analyze::Cell() : remedy});
+    table.add_row({part, health_names.at(state), finding, analyze::text_if_any(remedy)});
     document.say(fmt::format("{:<9} {:<7}  {}", part, health_names.at(state), finding), health_tones.at(state));
     if (!remedy.empty()) document.say(fmt::format("{:<17}  remedy: {}", "", remedy), analyze::Tone::faint);
   }
