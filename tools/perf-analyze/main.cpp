@@ -21,15 +21,23 @@ Document make_document(const Command& command) {
   return make_report(report, runs, command.request);
 }
 
+bool redraws(const Command& command) {
+  return command.request.has("--watch") && command.rendering.format == Format::text && isatty(STDOUT_FILENO) != 0;
+}
+
+/// JSON needs nothing, since each refresh is one object.
+std::string_view between_refreshes(const Command& command) {
+  if (redraws(command) || command.rendering.format == Format::json) return "";
+  return command.rendering.format == Format::csv ? "\n" : "\n---\n\n";
+}
+
 void show(Document document, const Command& command) {
   const Request& request = command.request;
   const bool output_is_taken = request.value("--output", command.report->name == "export" ? "-" : "") == "-";
   if (output_is_taken) {
     for (const std::string& note : document.notes) std::cerr << "note: " << printable(note) << '\n';
   } else {
-    const bool redraws =
-        request.has("--watch") && command.rendering.format == Format::text && isatty(STDOUT_FILENO) != 0;
-    if (redraws) std::cout << "\033[H\033[2J";
+    if (redraws(command)) std::cout << "\033[H\033[2J";
     render(std::move(document), command.rendering, std::cout, std::cerr);
   }
   if (!std::cout.flush()) throw UserError("cannot write to standard output");
@@ -42,6 +50,7 @@ ExitStatus carry_out(const Command& command) {
     const bool again = command.request.has("--watch") && document.scalar("running") == Cell(true);
     show(std::move(document), command);
     if (!again) return failed ? check_failed : done;
+    std::cout << between_refreshes(command);
   }
 }
 

@@ -76,7 +76,7 @@ struct BlockToJson {
   PageJson operator()(const Sentence& sentence) const {
     constexpr std::array tones{"plain", "heading", "good", "warning", "faint"};
     return {{"type", "sentence"},
-            {"text", printable(sentence.text)},
+            {"text", printable(sentence.lead + sentence.text)},
             {"tone", tones.at(static_cast<std::size_t>(sentence.tone))}};
   }
   PageJson operator()(const Scalar& scalar) const {

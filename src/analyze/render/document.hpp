@@ -16,6 +16,7 @@ enum class Tone { plain, heading, good, warning, faint };
 struct Sentence {
   std::string text;
   Tone tone = Tone::plain;
+  std::string lead;  ///< goes before the text, whose later lines hang under its end
 };
 
 /// A named value. One with no heading is for data only, one with no key for people only. A list shows as bullets.
@@ -40,6 +41,7 @@ struct Document {
   bool check_holds = true;
 
   void say(std::string text, Tone tone = Tone::plain) { blocks.emplace_back(Sentence{std::move(text), tone}); }
+  void add(Sentence sentence) { blocks.emplace_back(std::move(sentence)); }
   void add(Scalar scalar) { blocks.emplace_back(std::move(scalar)); }
   void add(Table table) { blocks.emplace_back(std::move(table)); }
   /// Keeps each note once.

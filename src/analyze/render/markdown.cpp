@@ -27,7 +27,7 @@ struct MarkdownWriter {
   std::ostream& out;
 
   void operator()(const Sentence& sentence) const {
-    out << (sentence.tone == Tone::heading ? "## " : "") << markdown_text(sentence.text) << "\n\n";
+    out << (sentence.tone == Tone::heading ? "## " : "") << markdown_text(sentence.lead + sentence.text) << "\n\n";
   }
 
   void operator()(const Scalar& scalar) const {

@@ -13,7 +13,7 @@ class TextWriter {
 
   void operator()(const Sentence& sentence) {
     if (sentence.tone == Tone::heading) end_paragraph();
-    wrapped("", sentence.text, sentence.tone);
+    wrapped(sentence.lead, sentence.text, sentence.tone);
   }
 
   void operator()(const Scalar& scalar) {

@@ -103,7 +103,9 @@ void describe_runs(const std::vector<Profile>& profiles, Document& document) {
   document.run = run_scalars(profiles.back());
   double highest_cost = 0;
   for (const Profile& profile : profiles) {
-    for (const std::string& note : run_notes(profile)) document.note(profile.files().name + ": " + note);
+    const std::string& name = profile.files().name;
+    for (const std::string& note : run_notes(profile))
+      document.note(note.starts_with(name + " ") ? note : fmt::format("{}: {}", name, note));
     highest_cost =
         std::max(highest_cost, ratio(profile.sampling().profiler_s, profile.sampling().process_s).value_or(0));
   }

@@ -14,8 +14,8 @@ namespace {
 Document time_by_kind(const Profile& profile, const Request& /*request*/) {
   enum Kind { own, mpi, blas, openmp, waiting, not_sampled };
   constexpr std::array keys{"own", "mpi", "blas", "openmp", "waiting", "not_sampled"};
-  constexpr std::array names{"Own code and libraries", "MPI, with its start and end",  "BLAS and LAPACK",
-                             "Waiting in OpenMP",      "Sleep, I/O and other waiting", "Not sampled"};
+  constexpr std::array names{"Own code and libraries",      "MPI, with its start and end",  "BLAS and LAPACK",
+                             "OpenMP overhead and waiting", "Sleep, I/O and other waiting", "Not sampled"};
   std::array<double, keys.size()> time_s{};
   PoolWaits pools;
   const CallTree& tree = profile.tree();

@@ -1,6 +1,7 @@
 #include <sched.h>
 
 #include <cmath>
+#include <thread>
 
 #include <gmock/gmock.h>
 
@@ -110,6 +111,8 @@ TEST(Reports, APlantedSpeedUpIsFoundAcrossCompilers) {
   EXPECT_THAT(check.out, HasSubstr("physics::solve<2> took"));
   EXPECT_EQ(job.analyze({"compare", "perfint-out/slow", "perfint-out/slow", "--check"}).status, 0);
   EXPECT_THAT(job.report({})["run"]["path"].get<std::string>(), EndsWith("quick"));
+  EXPECT_THAT(notes_of(job.report({"compare", "perfint-out/slow", "perfint-out"})),
+              Contains("perfint-out/quick is the newest of 2 runs in perfint-out"));
 }
 
 TEST(Reports, APageTakesItsPathsTogetherByRun) {
@@ -155,6 +158,14 @@ TEST(Reports, ADamagedTraceIsNamedAndTheRestReported) {
   EXPECT_EQ(report["run"]["processes"], 1);
   EXPECT_EQ(report["run"]["complete"], false);
   EXPECT_THAT(notes_of(report), Contains(HasSubstr("cut.h5")));
+}
+
+TEST(Reports, RefreshesIntoAFileAreParted) {
+  const Job job;
+  Running running = job.start_profiled({program("reports/phases.gcc"), "3", "0"});
+  while (job.analyze({"status"}).status != 0) std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  EXPECT_THAT(job.analyze({"status", "--watch"}).out, ContainsRegex("1 process running.*\n---\n.*1 process finished"));
+  EXPECT_EQ(running.wait().status, 0);
 }
 
 TEST(Reports, TheCommandLineSaysWhatIsWrong) {

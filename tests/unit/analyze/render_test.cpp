@@ -72,6 +72,12 @@ TEST(Render, TextFitsEveryWidth) {
   }
 }
 
+TEST(Render, ASentenceHangsUnderTheEndOfItsLead) {
+  std::ostringstream out;
+  render_text({.blocks = {Sentence{.text = "one two three", .lead = "  do: "}}}, {.width = 14, .wraps = true}, out);
+  EXPECT_EQ(out.str(), "  do: one two\n      three\n");
+}
+
 TEST(Render, ColourIsOnlyForTerminals) {
   EXPECT_THAT(rendered(table_of_one_name("f"), {}), Not(HasSubstr("\033")));
   EXPECT_THAT(rendered(table_of_one_name("f"), {.terminal = {.colour = true}}), HasSubstr("\033["));

@@ -128,6 +128,13 @@ TEST(Summary, DividesTheTimeAndDoubtsAShortRun) {
               Contains(HasSubstr("with 25 samples, functions' shares may be off by 20 points")));
 }
 
+TEST(Summary, DoesNotTakeAllTimeInTheOpenMpRuntimeForWaiting) {
+  const trace::Trace one_thread = TraceBuilder().stack("main", 3).stack("main;libgomp.so.1!GOMP_parallel", 1).build();
+  const Table kinds = report_on("summary", {one_thread}).table("time_by_kind");
+  EXPECT_EQ(kinds.at("openmp", "name"), Cell("OpenMP overhead and waiting"));
+  EXPECT_NEAR(number_at(kinds, "openmp", "share"), 0.25, rounding);
+}
+
 TEST(Timeline, JoinsBucketsOfDifferentWidths) {
   TraceBuilder fine = TraceBuilder().rank(0, 2).stack("main", 2);
   fine.trace().rows<trace::TimelineBucket>() = {

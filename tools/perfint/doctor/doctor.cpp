@@ -24,8 +24,10 @@ analyze::Document document_of(const std::vector<Diagnosis>& diagnoses) {
   for (const auto& [part, health, finding, remedy] : diagnoses) {
     const auto state = static_cast<std::size_t>(health);
     table.add_row({part, health_names.at(state), finding, analyze::text_if_any(remedy)});
-    document.say(fmt::format("{:<9} {:<7}  {}", part, health_names.at(state), finding), health_tones.at(state));
-    if (!remedy.empty()) document.say(fmt::format("{:<17}  remedy: {}", "", remedy), analyze::Tone::faint);
+    const std::string lead = fmt::format("{:<9} {:<7}  ", part, health_names.at(state));
+    document.add(analyze::Sentence{finding, health_tones.at(state), lead});
+    if (!remedy.empty())
+      document.add(analyze::Sentence{remedy, analyze::Tone::faint, std::string(lead.size(), ' ') + "remedy: "});
   }
   document.add(std::move(table));
   return document;
