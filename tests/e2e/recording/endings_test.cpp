@@ -21,7 +21,7 @@ class Death : public ::testing::TestWithParam<Words> {};
 
 TEST_P(Death, KeepsItsStatusAndLosesAtMostASecond) {
   const Job job;
-  const Outcome outcome = job.profile(sampling_case({"dies", GetParam()[0], "child"}));
+  const Outcome outcome = job.profile(sampling_case({"dies", GetParam()[0]}));
   EXPECT_EQ(outcome.status, std::stoi(GetParam()[1])) << outcome;
   const Json report = functions_of(job);
   EXPECT_GT(function_value(report, "work", "total_s"), 0.45);  // of 1.5 s

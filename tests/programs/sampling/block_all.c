@@ -13,18 +13,17 @@ NOINLINE void work(void) { burn(0.1); }
 
 int main(void) {
   sigset_t all, none;
-  struct timespec ms = {0, 1000000};
+  struct timespec millisecond = {0, 1000000};
   struct signalfd_siginfo info;
   sigfillset(&all);
   sigemptyset(&none);
   pthread_sigmask(SIG_BLOCK, &all, NULL);
-  int fd = signalfd(-1, &all, SFD_NONBLOCK);
+  int signal_file = signalfd(-1, &all, SFD_NONBLOCK);
   work();
-  int waited = sigtimedwait(&all, NULL, &ms) > 0;
+  CHECK(sigtimedwait(&all, NULL, &millisecond) == -1);
   work();
-  int got = read(fd, &info, sizeof info) > 0;
+  CHECK(read(signal_file, &info, sizeof info) == -1);
   work();
-  int interrupted = ppoll(NULL, 0, &ms, &none) < 0;
-  CHECK(!(waited || got || interrupted));
+  CHECK(ppoll(NULL, 0, &millisecond, &none) == 0);
   return 0;
 }

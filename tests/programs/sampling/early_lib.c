@@ -11,6 +11,7 @@ NOINLINE void* early_work(void* arg) {
   burn(0.3);
   return arg;
 }
+
 __attribute__((constructor)) static void start(void) { pthread_create(&worker, NULL, early_work, &token); }
 int early_join(void) {
   void* result;

@@ -5,6 +5,7 @@
 #include "check.h"
 
 int early_join(void);
+
 int main(void) {
   CHECK(early_join());
   return 0;

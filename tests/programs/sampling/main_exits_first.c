@@ -11,20 +11,22 @@
 
 #include "check.h"
 
-static void* worker(void* arg) {
+static void* worker(void* argument) {
   burn(0.1);
-  return arg;
+  return argument;
 }
-static int fd;
+
+static int null_file;
 static void at_exit(void) {
-  if (write(fd, "x", 1) != 1) _exit(9);
+  if (write(null_file, "x", 1) != 1) _exit(9);
 }
+
 int main(int argc, char** argv) {
   if (argc > 1) {
-    pthread_t t;
-    fd = open("/dev/null", O_WRONLY);
+    pthread_t thread;
+    null_file = open("/dev/null", O_WRONLY);
     atexit(at_exit);
-    pthread_create(&t, NULL, worker, NULL);
+    pthread_create(&thread, NULL, worker, NULL);
     pthread_exit(NULL);
   }
   pid_t child = fork();

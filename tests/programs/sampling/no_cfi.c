@@ -27,6 +27,7 @@ NOINLINE void drive(void (*loop)(long, void*)) {
   double end = cpu_seconds() + 0.3;
   for (int i = 0; cpu_seconds() < end; i++) loop(500000, junk[i % 4]);
 }
+
 int main(void) {
   drive(bare_loop);
   drive(lying_loop);

@@ -7,11 +7,12 @@
 
 #include "check.h"
 
-static void unexpected(int s) {
-  (void)s;
+static void unexpected(int signal) {
+  (void)signal;
   static const char text[] = "FAIL: SIGCHLD\n";
   _exit(write(1, text, sizeof text - 1) < 0 ? 2 : 1);
 }
+
 int main(void) {
   signal(SIGCHLD, unexpected);
   burn(0.05);

@@ -13,18 +13,24 @@ NOINLINE void compute(void) { burn(0.045); }
 NOINLINE void after_wait(void) { burn(0.005); }
 NOINLINE void nap(void) { CHECK(!usleep(30000)); }
 NOINLINE void await(void) {
-  static pthread_mutex_t m = PTHREAD_MUTEX_INITIALIZER;
-  static pthread_cond_t c = PTHREAD_COND_INITIALIZER;
-  const struct timespec t = deadline_in(20000000);
-  pthread_mutex_lock(&m);
-  while (pthread_cond_timedwait(&c, &m, &t) != ETIMEDOUT) {
+  static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+  static pthread_cond_t never_signalled = PTHREAD_COND_INITIALIZER;
+  const struct timespec deadline = deadline_in(20000000);
+  pthread_mutex_lock(&mutex);
+  while (pthread_cond_timedwait(&never_signalled, &mutex, &deadline) != ETIMEDOUT) {
   }
-  pthread_mutex_unlock(&m);
+  pthread_mutex_unlock(&mutex);
 }
+
 int main(int argc, char** argv) {
   int rounds = argc > 1 ? atoi(argv[1]) : 10;
   double start = wall_seconds();
-  for (int i = 0; i < rounds; i++) compute(), nap(), await(), after_wait();
+  for (int round = 0; round < rounds; round++) {
+    compute();
+    nap();
+    await();
+    after_wait();
+  }
   CHECK(wall_seconds() - start > 0.099 * rounds);
   return 0;
 }

@@ -8,19 +8,19 @@
 #include "check.h"
 
 static volatile sig_atomic_t hits[NSIG];
-static void count(int s) { hits[s]++; }
-static int used(int s) { return s == SIGPROF || s == SIGURG || s >= SIGRTMIN; }
+static void count(int number) { hits[number]++; }
+static int is_used(int number) { return number == SIGPROF || number == SIGURG || number >= SIGRTMIN; }
 
 int main(void) {
   int foreign = 0;
-  for (int s = 1; s <= SIGRTMAX; s++) {
-    struct sigaction sa = {.sa_handler = count}, old;
-    if (!used(s) || sigaction(s, &sa, &old)) continue;
-    if (old.sa_handler != SIG_DFL && old.sa_handler != SIG_IGN) foreign = s;
-    raise(s);
+  for (int number = 1; number <= SIGRTMAX; number++) {
+    struct sigaction own = {.sa_handler = count}, old;
+    if (!is_used(number) || sigaction(number, &own, &old)) continue;
+    if (old.sa_handler != SIG_DFL && old.sa_handler != SIG_IGN) foreign = number;
+    raise(number);
   }
   burn(0.3);
-  for (int s = 1; s <= SIGRTMAX; s++) CHECK(hits[s] == used(s));
+  for (int number = 1; number <= SIGRTMAX; number++) CHECK(hits[number] == is_used(number));
   CHECK(!foreign);
   return 0;
 }

@@ -9,12 +9,12 @@
 #include "check.h"
 
 int main(int argc, char** argv) {
-  long dfl[4] = {0};
-  for (int s = 1; s <= SIGRTMAX; s++) {
-    if (argc > 1 && !strcmp(argv[1], "raw"))
-      syscall(SYS_rt_sigaction, s, dfl, NULL, 8);
+  long default_action[4] = {0};
+  for (int number = 1; number <= SIGRTMAX; number++) {
+    if (argc > 1 && strcmp(argv[1], "raw") == 0)
+      syscall(SYS_rt_sigaction, number, default_action, NULL, 8);
     else
-      signal(s, SIG_DFL);
+      signal(number, SIG_DFL);
   }
   burn(0.3);
   return 0;

@@ -3,7 +3,6 @@
 // it. Right answer: the plug-in loads.
 
 #include <dlfcn.h>
-#include <fcntl.h>
 
 #include "check.h"
 

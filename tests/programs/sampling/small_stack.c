@@ -1,13 +1,11 @@
-// Computes for 0.3 s with very little stack, above a guard page.
-//   thread [bytes]  a thread with only `bytes` (default 1024) of stack left
-//   alt             a sigaltstack just large enough for a trivial handler
-//   coro            a makecontext coroutine on a stack of its own
-// Right answer: it finishes.
+// Usage: small_stack MODE. Computes for 0.3 s with very little stack, above a guard page. Right answer: it finishes.
+//   thread  a thread with only 1 KiB of stack left
+//   alt     a sigaltstack just large enough for a trivial handler
+//   coro    a makecontext coroutine on a stack of its own
 
 #include <alloca.h>
 #include <pthread.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
@@ -15,51 +13,62 @@
 
 #include "check.h"
 
-static long headroom = 1024;
-static char* low;
-
-static char* guarded(size_t n) {
-  char* p = mmap(NULL, n + 65536, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  mprotect(p, 65536, PROT_NONE);
-  return p + 65536;
-}
 NOINLINE void work(void) { burn(0.3); }
-static void* nearly_full(void* arg) {
-  volatile char* p = alloca((char*)__builtin_frame_address(0) - low - headroom);
-  p[0] = 0;
-  work();
-  return p[0] ? NULL : arg;
+
+static char* guarded_stack(size_t bytes) {
+  enum { guard_bytes = 65536 };
+  char* pages = mmap(NULL, guard_bytes + bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  CHECK(pages != MAP_FAILED && mprotect(pages, guard_bytes, PROT_NONE) == 0);
+  return pages + guard_bytes;
 }
-static void nothing(int s) { (void)s; }
+
+static void* fill_stack_and_work(void* lowest) {
+  volatile char* filler = alloca((char*)__builtin_frame_address(0) - (char*)lowest - 1024);
+  filler[0] = 0;
+  work();
+  return filler[0] == 0 ? lowest : NULL;
+}
+
+static void work_on_thread(void) {
+  enum { bytes = 131072 };
+  char* stack = guarded_stack(bytes);
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstack(&attributes, stack, bytes);
+  pthread_t thread;
+  CHECK(pthread_create(&thread, &attributes, fill_stack_and_work, stack) == 0 && pthread_join(thread, NULL) == 0);
+}
+
+static void do_nothing(int signal) { (void)signal; }
+
+static void work_with_signal_stack(void) {
+  const size_t least_bytes = getauxval(AT_MINSIGSTKSZ);
+  const size_t bytes = (least_bytes > 0 ? least_bytes : 4096) + 512;
+  CHECK(sigaltstack(&(stack_t){.ss_sp = guarded_stack(bytes), .ss_size = bytes}, NULL) == 0);
+  sigaction(SIGUSR1, &(struct sigaction){.sa_handler = do_nothing, .sa_flags = SA_ONSTACK}, NULL);
+  raise(SIGUSR1);
+  work();
+}
+
+static void work_in_coroutine(void) {
+  enum { bytes = 2048 };
+  static ucontext_t caller, coroutine;
+  getcontext(&coroutine);
+  coroutine.uc_stack = (stack_t){.ss_sp = guarded_stack(bytes), .ss_size = bytes};
+  coroutine.uc_link = &caller;
+  makecontext(&coroutine, work, 0);
+  swapcontext(&caller, &coroutine);
+}
 
 int main(int argc, char** argv) {
-  const char* mode = argc > 1 ? argv[1] : "thread";
-  cpu_seconds(); /* bind clock_gettime now: lazy binding needs kilobytes of stack */
-  if (!strcmp(mode, "thread")) {
-    pthread_attr_t a;
-    pthread_t t;
-    if (argc > 2) headroom = atol(argv[2]);
-    pthread_attr_init(&a);
-    pthread_attr_setstack(&a, low = guarded(131072), 131072);
-    CHECK(!pthread_create(&t, &a, nearly_full, NULL));
-    pthread_join(t, NULL);
-  } else if (!strcmp(mode, "alt")) {
-    size_t n = getauxval(51 /* AT_MINSIGSTKSZ */);
-    n = (n ? n : 4096) + 512;
-    stack_t ss = {.ss_sp = guarded(n), .ss_size = n};
-    struct sigaction sa = {.sa_handler = nothing, .sa_flags = SA_ONSTACK};
-    CHECK(!sigaltstack(&ss, NULL));
-    sigaction(SIGUSR1, &sa, NULL);
-    raise(SIGUSR1);
-    work();
+  CHECK(argc == 2);
+  cpu_seconds();  // binds clock_gettime now, since lazy binding needs kilobytes of stack
+  if (strcmp(argv[1], "thread") == 0) {
+    work_on_thread();
+  } else if (strcmp(argv[1], "alt") == 0) {
+    work_with_signal_stack();
   } else {
-    static ucontext_t back, co;
-    getcontext(&co);
-    co.uc_stack.ss_sp = guarded(2048);
-    co.uc_stack.ss_size = 2048;
-    co.uc_link = &back;
-    makecontext(&co, work, 0);
-    swapcontext(&back, &co);
+    work_in_coroutine();
   }
   return 0;
 }

@@ -4,7 +4,6 @@
 // are not taken from libunwind.
 
 #include <dlfcn.h>
-#include <fcntl.h>
 #include <pthread.h>
 #include <string.h>
 
@@ -12,21 +11,19 @@
 
 static const char* owner(const char* symbol) {
   Dl_info info;
-  void* p = dlsym(RTLD_DEFAULT, symbol);
-  return p && dladdr(p, &info) ? basename(info.dli_fname) : "none";
+  void* address = dlsym(RTLD_DEFAULT, symbol);
+  return address && dladdr(address, &info) ? basename(info.dli_fname) : "none";
 }
 
 int main(void) {
-  void* h = dlopen("$ORIGIN/libplugin.so", RTLD_NOW);
-  CHECK(h);
+  void* plugin = dlopen("$ORIGIN/libplugin.so", RTLD_NOW);
+  CHECK(plugin);
   const char *raise_owner = owner("_Unwind_RaiseException"), *trace_owner = owner("backtrace");
-  printf("raise=%s backtrace=%s ", raise_owner, trace_owner);
-  fflush(stdout);
-  CHECK(((int (*)(void))dlsym(h, "plugin_throw"))() == 1);
+  CHECK(((int (*)(void))dlsym(plugin, "plugin_throw"))() == 1);
   int destroyed = 0;
-  pthread_t t;
-  pthread_create(&t, NULL, (void* (*)(void*))dlsym(h, "plugin_exit_thread"), &destroyed);
-  pthread_join(t, NULL);
+  pthread_t thread;
+  pthread_create(&thread, NULL, (void* (*)(void*))dlsym(plugin, "plugin_exit_thread"), &destroyed);
+  pthread_join(thread, NULL);
   CHECK(destroyed == 1);
   CHECK(!strstr(raise_owner, "libunwind") && !strstr(trace_owner, "libunwind"));
   return 0;
