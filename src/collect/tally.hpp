@@ -21,17 +21,22 @@ class Tally {
  public:
   /// For the owner. Null if the key is new and there is no room: then, holding the lock, harvest and clear.
   [[gnu::always_inline]] Counts* find_or_add(const Key& key) noexcept {
+    if (Counts* counts = find(key)) [[likely]] {
+      return counts;
+    }
+    return add(std::bit_cast<KeyWords>(key));
+  }
+
+  /// For the owner. Null if the key is new.
+  [[gnu::always_inline]] Counts* find(const Key& key) noexcept {
     const auto words = std::bit_cast<KeyWords>(key);
-    for (std::size_t place = hash(words);; place = (place + 1) % places) {
-      const std::size_t number = entry_numbers_[place];
-      if (number == 0) [[unlikely]] {
-        return add(words, place);
-      }
-      Entry& entry = entries_[number - 1];
+    for (std::size_t place = hash(words); entry_numbers_[place] != 0; place = (place + 1) % places) {
+      Entry& entry = entries_[entry_numbers_[place] - std::size_t{1}];
       if (equal(entry.key, words)) [[likely]] {
         return &entry.counts;
       }
     }
+    return nullptr;
   }
 
   /// Holding the lock: calls `take(key, added)` for each key whose counts have grown.
@@ -85,9 +90,11 @@ class Tally {
     return difference == 0;
   }
 
-  [[gnu::noinline]] Counts* add(KeyWords words, std::size_t place) noexcept {
+  [[gnu::noinline, gnu::cold]] Counts* add(KeyWords words) noexcept {
     const std::size_t size = size_.load(std::memory_order_relaxed);
     if (size == Capacity) return nullptr;
+    std::size_t place = hash(words);
+    while (entry_numbers_[place] != 0) place = (place + 1) % places;
     entries_[size] = {words, {}};
     harvested_[size] = {};
     entry_numbers_[place] = static_cast<std::uint16_t>(size + 1);

@@ -88,6 +88,7 @@ class Tallies {
 
   /// The reference holds until `generation` changes.
   [[gnu::always_inline]] SiteCounts& at(const Site& site) noexcept { return find(sites_, site); }
+  [[gnu::always_inline]] SiteCounts* existing(const Site& site) noexcept { return sites_.find(site); }
   std::uint32_t generation() const noexcept { return generation_; }
 
   [[gnu::always_inline]] void count_size(std::uint32_t routine, std::uint64_t bytes, int count = 1) noexcept {

@@ -77,13 +77,16 @@ bool follows_recipe(const Recipe& recipe, const Slot& slot) {
                              start + visit.ticks, is_sized ? bytes : trace::not_measured});
 }
 
-[[gnu::always_inline]] inline Site begin_call(Form form, arch::Call& call, ThreadState& thread) {
+[[gnu::always_inline]] inline Site site_of(Form form, const arch::Call& call, const ThreadState& thread) {
+  return {call.caller.pc, form.number(), thread.context.load(std::memory_order_relaxed)};
+}
+
+[[gnu::always_inline]] inline void begin_call(Form form, arch::Call& call, ThreadState& thread) {
   sigsafe::ActiveCall& active = thread.mpi;
   active.peer = trace::no_peer;
   active.communicator = 0;
   active.sequence = 0;
   active.begin(call, form.name());
-  return {call.caller.pc, form.number(), thread.context.load(std::memory_order_relaxed)};
 }
 
 /// The outermost wrapper's part of `own.visit`, for any routine in any layer.
@@ -111,7 +114,8 @@ template <class Run>
 [[gnu::always_inline]] inline void count_around(Form form, bool is_sampled, arch::Call& call, ThreadState& thread,
                                                 MpiThread& own, Visit& visit, Run run) {
   const Recipe& recipe = form.routine().recipe;
-  const Site site = begin_call(form, call, thread);
+  const Site site = site_of(form, call, thread);
+  begin_call(form, call, thread);
   SiteCounts* counts = &own.tallies.at(site);
   const std::uint32_t generation = own.tallies.generation();
   const bool is_timed = !is_sampled || counts->untimed_calls >= counts->untimed_limit;
@@ -228,26 +232,28 @@ bool is_within(const sigsafe::ActiveCall& active, const arch::Call& inner) {
 }
 
 /// For a sampled routine with no recipe: most of its calls are only counted.
-void intercept_and_count(arch::Call& call, const Slot& slot) {
+template <class Forward>
+[[gnu::always_inline]] inline void count_or_intercept(Form form, arch::Call& call, const Slot& slot, Forward forward) {
   ThreadState* thread = collect::current_thread;
   MpiThread* own = ready_thread(thread);
-  if (own && !collect::is_paused()) [[likely]] {
-    sigsafe::ActiveCall& active = thread->mpi;
-    SiteCounts& counts = own->tallies.at(begin_call(Form::of(slot), call, *thread));
-    if (counts.untimed_calls < counts.untimed_limit) [[likely]] {
-      ++counts.untimed_calls;
-      own->visit.undecoded = nullptr;
-      active.run([&] { slot.forward(call); });
-      active.end();
-      return;
-    }
-    active.end();
+  SiteCounts* counts = own && !collect::is_paused() ? own->tallies.existing(site_of(form, call, *thread)) : nullptr;
+  if (!counts || counts->untimed_calls >= counts->untimed_limit) [[unlikely]] {
+    return intercept(call, slot);
   }
-  intercept(call, slot);
+  ++counts->untimed_calls;
+  own->visit.undecoded = nullptr;
+  begin_call(form, call, *thread);
+  thread->mpi.run(forward);
+  thread->mpi.end();
+}
+
+void intercept_and_count(arch::Call& call, const Slot& slot) {
+  count_or_intercept(Form::of(slot), call, slot, [&] { slot.forward(call); });
 }
 
 /// The same steps as `intercept` takes for a C call of the library in use, with the routine's row compiled in.
 template <std::size_t Row>
+  requires(routines[Row].recipe.run != nullptr)
 [[gnu::flatten]] void intercept_busy(arch::Call& call, const Slot& slot) {
   static constexpr Routine routine = routines[Row];
   ThreadState* thread = collect::current_thread;
@@ -267,6 +273,12 @@ template <std::size_t Row>
   thread->mpi.end();
 }
 
+template <std::size_t Row>
+  requires(routines[Row].recipe.run == nullptr)
+void intercept_busy(arch::Call& call, const Slot& slot) {
+  count_or_intercept({Row, false}, call, slot, [&] { forward_directly<routines[Row].arity>(call, slot); });
+}
+
 constexpr std::size_t row_named(std::string_view name) {
   return std::ranges::find(routines, name, &Routine::name) - routines;
 }
@@ -281,13 +293,13 @@ Wrapper busy_wrapper_among(std::size_t row) {
 }  // namespace
 
 Wrapper wrapper_for(Spelling spelling) {
-  const Routine& routine = routines[spelling.routine];
-  if (routine.timing != Timing::timed && !routine.recipe.run) return intercept_and_count;
   const Wrapper busy =
       busy_wrapper_among<row_named("MPI_Send"), row_named("MPI_Recv"), row_named("MPI_Isend"), row_named("MPI_Irecv"),
                          row_named("MPI_Wait"), row_named("MPI_Waitall"), row_named("MPI_Waitany"),
-                         row_named("MPI_Test"), row_named("MPI_Allreduce")>(spelling.routine);
-  return busy && !(spelling.variant & (fortran | large_counts)) ? busy : intercept;
+                         row_named("MPI_Test"), row_named("MPI_Iprobe"), row_named("MPI_Allreduce")>(spelling.routine);
+  if (busy && !(spelling.variant & (fortran | large_counts))) return busy;
+  const Routine& routine = routines[spelling.routine];
+  return routine.timing != Timing::timed && !routine.recipe.run ? intercept_and_count : intercept;
 }
 
 }  // namespace perfint::interpose::mpi

@@ -55,6 +55,15 @@ struct MpiThread {
 };
 static_assert(sizeof(MpiThread) <= 96 * 1024);
 
+/// Quicker than Slot::forward, for a C routine with at most so many parameters.
+template <std::size_t Words>
+[[gnu::always_inline]] inline void forward_directly(arch::Call& call, const Slot& slot) {
+  [&]<std::size_t... Index>(std::index_sequence<Index...>) __attribute__((always_inline)) {
+    const auto real = reinterpret_cast<arch::Word (*)(decltype(arch::Word{Index})...)>(slot.real);
+    call.integer_results[0] = real(call.word(Index)...);
+  }(std::make_index_sequence<Words>{});
+}
+
 /// Where a wrapper stands among those around one call of the program's.
 enum class Layer : std::uint8_t {
   inner,
@@ -87,7 +96,10 @@ class Invocation {
 
   /// Runs the real routine. True if a C routine returned MPI_SUCCESS.
   [[gnu::always_inline]] bool forward() {
-    const auto real = [this] { layer_ == Layer::only ? forward_directly() : slot_.forward(call_); };
+    const auto real = [this] {
+      if (layer_ != Layer::only) return slot_.forward(call_);
+      routine.arity <= 4 ? forward_directly<4>(call_, slot_) : forward_directly<7>(call_, slot_);
+    };
     if (!is_outermost()) {
       real();
     } else if (visit().is_timed) {
@@ -171,13 +183,6 @@ class Invocation {
   }
 
  private:
-  [[gnu::always_inline]] void forward_directly() {
-    using Word = arch::Word;
-    const auto real = reinterpret_cast<Word (*)(Word, Word, Word, Word, Word, Word, Word)>(slot_.real);
-    call_.integer_results[0] =
-        real(call_.word(0), call_.word(1), call_.word(2), call_.word(3), call_.word(4), call_.word(5), call_.word(6));
-  }
-
   [[gnu::always_inline]] std::int64_t count(const Data& data, int peer) const noexcept {
     // Partitioned routines have large counts only.
     const bool is_large = (layer_ != Layer::only && (slot_.variant & large_counts)) || recipe.parts != absent;

@@ -16,6 +16,7 @@ bool RequestShard::grow() noexcept {
   const std::span<Request> before(places_, capacity_);
   places_ = larger;
   capacity_ = capacity;
+  most_used_ = capacity / 4 * 3;
   for (const Request& request : before) {
     if (request.handle != 0) place_of(request.handle) = request;
   }
@@ -26,7 +27,7 @@ bool RequestShard::grow() noexcept {
 void RequestShard::reset() noexcept {
   collect::unmap(places_, capacity_ * sizeof(Request));
   places_ = nullptr;
-  capacity_ = used_ = 0;
+  capacity_ = used_ = most_used_ = 0;
   unlock();
 }
 

@@ -67,7 +67,7 @@ class alignas(64) RequestShard {
   }
 
   bool put(const Request& request) noexcept {
-    if (used_ >= capacity_ / 4 * 3 && !grow() && !find(request.handle)) [[unlikely]] {
+    if (used_ >= most_used_ && !grow() && !find(request.handle)) [[unlikely]] {
       return false;
     }
     Request& place = place_of(request.handle);
@@ -112,7 +112,7 @@ class alignas(64) RequestShard {
 
   Request* places_ = nullptr;
   std::uint32_t capacity_ = 0;
-  std::uint32_t used_ = 0;
+  std::uint32_t used_ = 0, most_used_ = 0;
   std::uint16_t serial_ = 0;
   std::atomic<bool> is_locked_{false};
 };
