@@ -28,9 +28,9 @@ std::vector<Option> source_options() {
 }
 
 std::filesystem::path source_folder(const Request& request) {
-  const std::string folder = request.value("--source-dir");
+  std::filesystem::path folder = request.value("--source-dir");
   if (request.has("--source-dir") && !std::filesystem::is_directory(folder))
-    throw UserError(fmt::format("--source-dir {} is not a folder", folder));
+    throw UserError(fmt::format("--source-dir {} is not a folder", folder.string()));
   return folder;
 }
 
