@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
 
@@ -39,9 +40,9 @@ struct ActiveCall {
     in_library.store(false, std::memory_order_relaxed);
   }
 
-  /// Returns the ticks that the real routine took.
+  /// Returns the ticks that the real routine took. Negative if the cores' clocks are slightly apart.
   template <class Forward>
-  [[gnu::always_inline]] std::uint64_t run_timed(Forward forward) {
+  [[gnu::always_inline]] std::int64_t run_between_readings(Forward forward) {
     in_library.store(true, std::memory_order_relaxed);
     start_ticks.store(arch::ticks(), std::memory_order_relaxed);
     forward();
@@ -49,7 +50,13 @@ struct ActiveCall {
     const std::uint64_t start = start_ticks.load(std::memory_order_relaxed);
     start_ticks.store(0, std::memory_order_relaxed);
     in_library.store(false, std::memory_order_relaxed);
-    return end_ticks > start ? end_ticks - start : 0;
+    return static_cast<std::int64_t>(end_ticks - start);
+  }
+
+  /// The same, never below zero.
+  template <class Forward>
+  [[gnu::always_inline]] std::uint64_t run_timed(Forward forward) {
+    return std::max<std::int64_t>(run_between_readings(forward), 0);
   }
 };
 

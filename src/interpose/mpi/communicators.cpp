@@ -122,6 +122,14 @@ void Communicator::learn_neighbors() noexcept {
   knows_neighbors = true;
 }
 
+Communicator* search_for_communicator(Handle handle) noexcept {
+  for (std::size_t attempt = 0; handle != 0 && attempt < CommunicatorTable::places_per_handle; ++attempt) {
+    const std::size_t place = CommunicatorTable::place_of(handle, attempt);
+    if (communicators.handles[place].load(std::memory_order_acquire) == handle) return &communicators.entries[place];
+  }
+  return nullptr;
+}
+
 Communicator describe_communicator(Handle handle) {
   const collect::KeepErrno keep;
   Communicator facts{handle};

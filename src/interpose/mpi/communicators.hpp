@@ -2,6 +2,7 @@
 
 #include <array>
 #include <atomic>
+#include <bit>
 #include <cstdint>
 
 #include "interpose/mpi/implementation.hpp"
@@ -49,7 +50,7 @@ struct CommunicatorTable {
   static constexpr std::size_t places_per_handle = 32;
 
   static std::size_t place_of(Handle handle, std::size_t attempt) noexcept {
-    return ((handle * 0x9e3779b97f4a7c15 >> 40) + attempt) % capacity;
+    return ((handle * 0x9e3779b97f4a7c15 >> (64 - std::countr_zero(capacity))) + attempt) % capacity;
   }
 
   std::array<std::atomic<Handle>, capacity> handles;
@@ -57,14 +58,15 @@ struct CommunicatorTable {
 };
 [[gnu::visibility("hidden")]] extern constinit CommunicatorTable communicators;
 
+[[gnu::noinline]] Communicator* search_for_communicator(Handle handle) noexcept;
+
 /// Takes no lock. Null if the handle is not known.
 inline Communicator* find_communicator(Handle handle) noexcept {
-  if (handle == 0) return nullptr;
-  for (std::size_t attempt = 0; attempt < CommunicatorTable::places_per_handle; ++attempt) {
-    const std::size_t place = CommunicatorTable::place_of(handle, attempt);
-    if (communicators.handles[place].load(std::memory_order_acquire) == handle) return &communicators.entries[place];
+  const std::size_t place = CommunicatorTable::place_of(handle, 0);
+  if (handle != 0 && communicators.handles[place].load(std::memory_order_acquire) == handle) [[likely]] {
+    return &communicators.entries[place];
   }
-  return nullptr;
+  return search_for_communicator(handle);
 }
 
 /// Asks the library about a valid communicator. The result has no name.

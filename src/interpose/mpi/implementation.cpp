@@ -86,6 +86,7 @@ bool choose_implementation(std::uint32_t module) {
   for (const Candidate& candidate : candidates) {
     if (candidate.is_loaded && candidate.module == module) {
       in_use = candidate.implementation;
+      in_use.handle_bits = ~Handle{0} >> (64 - 8 * in_use.abi.handle_bytes);
       return true;
     }
   }

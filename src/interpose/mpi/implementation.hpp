@@ -43,7 +43,8 @@ struct Queries {
 struct Implementation {
   Abi abi;
   Queries ask;
-  bool is_threaded;  ///< several threads may be in it at once
+  Handle handle_bits;  ///< those of a word that a handle fills
+  bool is_threaded;    ///< several threads may be in it at once
 
   Handle handle_at(const void* array, std::size_t index = 0) const noexcept {
     return abi.handle_bytes == 4 ? load<std::uint32_t>(array, 4 * index) : load<Handle>(array, 8 * index);

@@ -18,17 +18,17 @@ using collect::mpi::Site;
 using collect::mpi::SiteCounts;
 
 /// What timing reads for a routine that does nothing. It is not MPI's time.
-constinit std::atomic<std::uint64_t> timer_ticks{0};
+constinit std::atomic<std::int64_t> timer_ticks{0};
 
 void measure_timer() {
   constexpr int batch = 16;
   const Slot empty{.real = reinterpret_cast<arch::Word>(+[] {})};
   sigsafe::ActiveCall active{};
   arch::Call call{};
-  std::uint64_t least = ~std::uint64_t{0};
+  std::int64_t least = INT64_MAX;
   for (int round = 0; round < 8; ++round) {
-    std::uint64_t sum = 0;
-    for (int i = 0; i < batch; ++i) sum += active.run_timed([&] { empty.forward(call); });
+    std::int64_t sum = 0;
+    for (int i = 0; i < batch; ++i) sum += active.run_between_readings([&] { empty.forward(call); });
     least = std::min(least, sum);
   }
   timer_ticks = least / batch;
@@ -127,7 +127,7 @@ template <class Run>
   if (own.tallies.generation() != generation) [[unlikely]] {
     counts = &own.tallies.at(site);
   }
-  if (is_timed) visit.ticks -= std::min(visit.ticks, timer_ticks.load(std::memory_order_relaxed));
+  if (is_timed) visit.ticks = std::max<std::int64_t>(visit.ticks - timer_ticks.load(std::memory_order_relaxed), 0);
   if (!is_sampled) {
     counts->ticks += visit.ticks;
   } else if (is_timed) {
@@ -140,8 +140,8 @@ template <class Run>
   }
   if (recipe.is_all_to_all && visit.all_to_all_members > 1) {
     constexpr std::uint64_t early_calls = 8;
-    own.tallies.offer({site, thread.mpi.communicator, thread.mpi.sequence, visit.ticks, visit.all_to_all_members,
-                       counts->timed_calls <= early_calls});
+    own.tallies.offer({site, thread.mpi.communicator, thread.mpi.sequence, static_cast<std::uint64_t>(visit.ticks),
+                       visit.all_to_all_members, counts->timed_calls <= early_calls});
   }
 }
 

@@ -23,7 +23,7 @@ struct Visit {
   const Routine* undecoded;  ///< the routine, until its arguments are read
   Volume volume;
   std::uint64_t bytes_completed;  ///< by receives that other calls started
-  std::uint64_t ticks;
+  std::int64_t ticks;
   std::uint32_t all_to_all_members;  ///< 0 unless its duration tells of waiting
   bool is_timed;
   bool is_unsized;
@@ -34,7 +34,8 @@ struct Visit {
     site.routine = counted_at.routine;
     site.context = counted_at.context;
     undecoded = nullptr;
-    volume.sent = volume.received = bytes_completed = ticks = 0;
+    volume.sent = volume.received = bytes_completed = 0;
+    ticks = 0;
     all_to_all_members = 0;
     is_timed = times_call;
     is_unsized = false;
@@ -103,12 +104,11 @@ class Invocation {
     if (!is_outermost()) {
       real();
     } else if (visit().is_timed) {
-      const std::uint64_t ticks = active_.run_timed(real);
-      visit().ticks = ticks;
+      visit().ticks = active_.run_between_readings(real);
     } else {
       active_.run(real);
     }
-    return static_cast<int>(call_.integer_results[0]) == 0;
+    return __builtin_expect(static_cast<int>(call_.integer_results[0]), 0) == 0;
   }
 
   int integer(Position at) const noexcept { return call_.argument<int>(at); }
@@ -116,9 +116,7 @@ class Invocation {
   T* pointer(Position at) const noexcept {
     return call_.argument<T*>(at);
   }
-  Handle handle(Position at) const noexcept {
-    return in_use.abi.handle_bytes == 4 ? call_.argument<std::uint32_t>(at) : call_.word(at);
-  }
+  Handle handle(Position at) const noexcept { return call_.word(at) & in_use.handle_bits; }
   Handle scope_handle() const noexcept { return recipe.is_on_file ? call_.word(recipe.scope) : handle(recipe.scope); }
   bool is_in_place() const noexcept { return call_.argument<std::int64_t>(recipe.in_place) == in_use.abi.in_place; }
 
@@ -138,10 +136,14 @@ class Invocation {
   /// The size of a buffer's part for one peer. Only after success, and only if MPI has not ignored the buffer.
   [[gnu::always_inline]] std::uint64_t bytes(const Data& data, int peer = 0) noexcept {
     const std::int64_t elements = count(data, peer);
-    if (elements <= 0) return 0;  // then the type may be null
+    if (elements <= 0) [[unlikely]] {
+      return 0;  // then the type may be null
+    }
     const Handle type = data.form == Data::Form::mixed ? in_use.handle_at(pointer(data.type), peer) : handle(data.type);
     const std::uint64_t size = own_.type_sizes.size_of(type, types_freed_before_);
-    if (size != TypeSizes::unknown) return elements * size;
+    if (size != TypeSizes::unknown) [[likely]] {
+      return elements * size;
+    }
     visit().is_unsized = true;
     return 0;
   }
