@@ -100,9 +100,10 @@ double ChosenTrace::chosen_share(const trace::Sample& sample) const {
   if (!has_context(sample.context)) return 0;
   const auto& window = profile_.selection().time;
   if (!window) return 1;
-  const double slice_s = seconds(trace_.process().slice_ns);
-  const double from_s = sample.slice * slice_s;
-  const double to_s = std::min(from_s + slice_s, seconds(trace_.process().wall_ns));
+  // Multiplied in seconds, the end of a slice can round past a window that starts there.
+  const trace::Process& process = trace_.process();
+  const double from_s = seconds(sample.slice * process.slice_ns);
+  const double to_s = seconds(std::min((sample.slice + 1) * process.slice_ns, process.wall_ns));
   return std::max(0.0,
                   ratio(std::min(to_s, window->to_s) - std::max(from_s, window->from_s), to_s - from_s).value_or(0));
 }

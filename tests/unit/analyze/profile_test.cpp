@@ -187,6 +187,12 @@ TEST(Filters, ChooseThreadsRegionsAndTimes) {
   EXPECT_THAT(complaint_of([&] { names({.program = "other"}); }), HasSubstr("there is app"));
 }
 
+TEST(Filters, AWindowTakesNothingOfTheSliceThatEndsAtItsStart) {
+  TraceBuilder builder = TraceBuilder().stack("before", 0.3, {.slice = 2}).stack("within", 0.1, {.slice = 3});
+  builder.process().slice_ns = nanoseconds(0.1);
+  EXPECT_THAT(column_texts(functions_of(builder, {.time = TimeWindow{0.3}}), "function"), ElementsAre("within"));
+}
+
 TEST(Runs, MissingRanksAreNamed) {
   const std::vector traces{rank_spending(0, 5), rank_spending(3, 5)};
   const Profile profile = profile_of(traces);
