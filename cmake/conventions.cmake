@@ -26,12 +26,6 @@ file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/share ${PROJECT_BINARY_DIR}/share/perfint SYMBOLIC)
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
-function(perfint_add_subdirectories)
-  foreach(directory IN LISTS ARGN)
-    add_subdirectory(${directory})
-  endforeach()
-endfunction()
-
 # Sets `result` to the C++ sources at or below the given folders.
 function(perfint_sources result)
   list(TRANSFORM ARGN APPEND /*.cpp)

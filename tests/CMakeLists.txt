@@ -14,18 +14,22 @@ target_link_libraries(perfint_test_support PUBLIC perfint_common GTest::gmock_ma
 target_compile_definitions(perfint_test_support PRIVATE
   BUILD_DIR="${PROJECT_BINARY_DIR}" SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
-# A GoogleTest program made of the sources in the current folder, linked to the given libraries.
+# perfint_add_tests(NAME FOLDERS ... [LINK ...]) makes a GoogleTest program of the sources in those folders.
 function(perfint_add_tests name)
-  perfint_sources(sources .)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;LINK")
+  perfint_sources(sources ${arg_FOLDERS})
   add_executable(${name} ${sources})
-  target_link_libraries(${name} PRIVATE perfint_test_support ${ARGN})
+  target_link_libraries(${name} PRIVATE perfint_test_support ${arg_LINK})
+  target_compile_definitions(${name} PRIVATE
+    SYSTEM_LIBRARIES="/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}" SYSTEM_HEADERS="/usr/include/${CMAKE_LIBRARY_ARCHITECTURE}"
+    $<$<TARGET_EXISTS:perfint_papi>:HAS_PAPI> $<$<TARGET_EXISTS:perfint_gpu_tracing>:HAS_CUPTI>)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
                        PROPERTIES TIMEOUT 180 LABELS ${name})
 endfunction()
 
 include(programs/programs.cmake)
-file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt */*/CMakeLists.txt)
-foreach(list IN LISTS lists)
-  cmake_path(GET list PARENT_PATH folder)
+file(GLOB program_lists CONFIGURE_DEPENDS programs/*/CMakeLists.txt)
+list(TRANSFORM program_lists REPLACE "/CMakeLists.txt$" "" OUTPUT_VARIABLE program_folders)
+foreach(folder ${program_folders} trace_builder unit e2e web fuzz)
   add_subdirectory(${folder})
 endforeach()

@@ -6,7 +6,10 @@
 #include "collect/launch.hpp"
 #include "collect/notes.hpp"
 #include "collect/settings.hpp"
+#include "collect/shell_word.hpp"
 #include "collect/sigsafe/system.hpp"
+#include "collect/speaker.hpp"
+#include "collect/standard_error.hpp"
 #include "collect/words.hpp"
 
 namespace perfint::collect {

@@ -3,7 +3,6 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include <atomic>
 #include <chrono>
 
 #include "collect/clock.hpp"
@@ -11,6 +10,7 @@
 #include "collect/installation.hpp"
 #include "collect/open_mpi.hpp"
 #include "collect/settings.hpp"
+#include "collect/speaker.hpp"
 #include "collect/system_files.hpp"
 #include "collect/words.hpp"
 #include "common/variables.hpp"
@@ -23,14 +23,8 @@ namespace {
 constexpr const char* forwarded_run_variable = "OMPI_PERFINT_RUN";
 /// Holds the run's name if a program or srun made it up, and not the user or mpirun.
 constexpr const char* outer_run_variable = "PERFINT_INTERNAL_OUTER_RUN";
-/// The pid of an ancestor that is sure to leave a trace, and the file stem of one that may.
-constexpr const char* speaker_variable = "PERFINT_INTERNAL_SPEAKER";
-constexpr const char* parent_variable = "PERFINT_INTERNAL_PARENT";
 
 constinit Message current_run;
-constinit Message parent_stem;
-constinit std::atomic<bool> is_speaker{false};
-constinit std::atomic<bool> has_speaking_ancestor{false};
 
 Message new_run_name() {
   using namespace std::chrono;
@@ -48,11 +42,6 @@ Message new_run_name() {
 Message run_name_from(const char* launcher, std::string_view identity) {
   const std::uint64_t hash = trace::journal::checksum(std::as_bytes(std::span(identity)));
   return Message("%s-%012lx", launcher, hash >> 16);
-}
-
-const char* variable_or_empty(const char* name) {
-  const char* value = variable(name);
-  return value ? value : "";
 }
 
 /// Hydra gives its ranks no name for the job, but each of its proxies is told the same port to report to.
@@ -118,13 +107,12 @@ void prepare_launch(ProgramKind launcher) {
   set_run(is_new ? new_run_name() : Message("%s", inherited.data()));
   set_variable(forwarded_run_variable, current_run);
   if (is_new && launcher == ProgramKind::slurm_launcher) set_variable(outer_run_variable, current_run);
-  // A driver speaks for its own run only.
-  if (is_new && variable(speaker_variable)) set_variable(speaker_variable, "");
+  if (is_new) forget_speaker_of_outer_run();
   make_preload_absolute();
   forward_through_open_mpi();
 }
 
-void join_run(ProgramKind kind) {
+void join_run() {
   const char* given = variable(variables::run) ? variable(variables::run) : variable(forwarded_run_variable);
   Message name = given ? Message("%s", given) : run_name_from_launcher();
   if (name.empty()) {
@@ -132,18 +120,6 @@ void join_run(ProgramKind kind) {
     set_variable(outer_run_variable, name);
   }
   set_run(name);
-
-  // After an exec the ancestor is this very process.
-  const Message own_pid("%d", getpid());
-  const char* speaker = variable(speaker_variable);
-  has_speaking_ancestor = speaker && std::string_view(speaker) != own_pid;
-  is_speaker = !has_speaking_ancestor && rank_from_launcher().value_or(0) == 0;
-  parent_stem = Message("%s", variable_or_empty(parent_variable));
-  if (kind == ProgramKind::system) {
-    set_variable(parent_variable, process_file_stem());
-  } else if (!has_speaking_ancestor) {
-    set_variable(speaker_variable, own_pid);
-  }
 }
 
 const char* run_name() { return current_run.c_str(); }
@@ -159,18 +135,6 @@ std::optional<std::uint64_t> rank_from_launcher() {
     if (const char* value = variable(name)) return whole_number(value);
   }
   return std::nullopt;
-}
-
-bool speaks_for_job() { return is_speaker; }
-
-void set_speaks_for_job(bool speaks) { is_speaker = speaks && !has_speaking_ancestor; }
-
-void defer_to_recorded_parent() {
-  if (parent_stem.empty() || std::string_view(parent_stem) == process_file_stem()) return;
-  const Path journal("%s/%s%s", run_folder().c_str(), parent_stem.c_str(), trace::journal::extension);
-  if (access(journal.c_str(), F_OK) != 0) return;
-  has_speaking_ancestor = true;
-  is_speaker = false;
 }
 
 }  // namespace perfint::collect

@@ -8,6 +8,7 @@
 #include "collect/installation.hpp"
 #include "collect/notes.hpp"
 #include "collect/program.hpp"
+#include "collect/standard_error.hpp"
 #include "collect/system_files.hpp"
 #include "collect/words.hpp"
 #include "common/variables.hpp"

@@ -7,6 +7,7 @@
 #include <climits>
 
 #include "collect/environment.hpp"
+#include "collect/shell_word.hpp"
 #include "collect/words.hpp"
 
 namespace perfint::collect {
@@ -32,11 +33,6 @@ constexpr std::array launch_daemons{"orted",
 constexpr std::array shells{"sh",   "bash", "dash",    "zsh",  "ksh",  "ksh93",
                             "mksh", "csh",  "bsd-csh", "tcsh", "fish", "busybox"};
 constexpr std::array own_programs{"perfint", "perf-analyze", "perfint-pack", "perfint-sampler", "perfint-pheno"};
-
-bool is_plain(char letter) {
-  return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') || (letter >= '0' && letter <= '9') ||
-         std::string_view("_-+.").find(letter) != std::string_view::npos;
-}
 
 bool is_in_system_folder(std::string_view path) {
   return std::ranges::any_of(std::array{"/bin/", "/sbin/", "/lib", "/usr/bin/", "/usr/sbin/", "/usr/lib"},
@@ -84,22 +80,6 @@ FixedText<128> host_name() {
   utsname system{};
   uname(&system);
   return FixedText<128>("%s", system.nodename);
-}
-
-void append_shell_word(Path& command, std::string_view word) {
-  if (!command.empty()) command.append(" ");
-  const auto needs_no_quotes = [](char letter) {
-    return is_plain(letter) || std::string_view("/=,:@%").find(letter) != std::string_view::npos;
-  };
-  if (!word.empty() && std::ranges::all_of(word, needs_no_quotes)) {
-    return command.append("%.*s", length_of(word), word.data());
-  }
-  command.append("'");
-  for (const char letter : word) {
-    if (letter == '\'') command.append("'\\'");
-    command.append("%c", letter);
-  }
-  command.append("'");
 }
 
 }  // namespace perfint::collect

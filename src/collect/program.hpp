@@ -29,7 +29,4 @@ FixedText<64> as_file_name(std::string_view name);
 
 FixedText<128> host_name();
 
-/// Adds a word to a command, in quotes if a shell would need them.
-void append_shell_word(Path& command, std::string_view word);
-
 }  // namespace perfint::collect

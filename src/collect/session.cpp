@@ -16,6 +16,8 @@
 #include "collect/sampling/sampling.hpp"
 #include "collect/settings.hpp"
 #include "collect/sigsafe/system.hpp"
+#include "collect/speaker.hpp"
+#include "collect/standard_error.hpp"
 #include "collect/tables.hpp"
 #include "collect/threads.hpp"
 
@@ -31,7 +33,7 @@ constinit std::atomic<pid_t> recorded_pid{0};
 constinit bool was_forked = false;
 constinit std::atomic<bool> has_shown_interest{false};
 constinit std::atomic<bool> has_finished{false};
-constinit std::uint64_t cpu_for_a_trace_ns = 0;
+constinit std::uint64_t cpu_for_a_trace_ns = system_program_cpu_ns;
 constinit std::uint64_t earlier_pauses_ns = 0, pause_start_ns = 0;
 
 void open_process_row() {
@@ -63,7 +65,7 @@ void release_after_fork() {
 void start_forked_child() {
   const KeepErrno keep;
   // Most forks are followed by an exec, and must not leave a trace each.
-  if (has_shown_interest || cpu_for_a_trace_ns != system_program_cpu_ns) cpu_for_a_trace_ns = forked_child_cpu_ns;
+  if (has_shown_interest) cpu_for_a_trace_ns = forked_child_cpu_ns;
   has_shown_interest = has_finished = false;
   was_forked = true;
   recorded_pid = getpid();
@@ -101,11 +103,11 @@ void start_session() {
   read_settings();
   if (kind == ProgramKind::mpi_launcher || kind == ProgramKind::slurm_launcher) return prepare_launch(kind);
 
-  join_run(kind);
+  join_run();
+  choose_speaker(kind);
   record_settings();
   prepare_packer();
   has_shown_interest = kind == ProgramKind::user;
-  cpu_for_a_trace_ns = system_program_cpu_ns;
   start_sampling();
   open_process_row();
   tell_parts(&Part::start);

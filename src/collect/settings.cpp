@@ -8,6 +8,7 @@
 #include "collect/environment.hpp"
 #include "collect/launch.hpp"
 #include "collect/notes.hpp"
+#include "collect/standard_error.hpp"
 #include "collect/words.hpp"
 #include "common/spelling.hpp"
 #include "common/variables.hpp"

@@ -71,6 +71,8 @@ struct TableList {
     static_assert((columns_cover_row<Rows>() && ...));
     (visit(Rows{}), ...);
   }
+  template <class Row>
+  static constexpr bool has = (std::is_same_v<Row, Rows> || ...);
   template <class... More>
   constexpr TableList<Rows..., More...> operator+(TableList<More...> /*more*/) const {
     return {};

@@ -51,7 +51,8 @@ class TraceStream {
     total_ += paths.size();
     WorkerPool pool(paths.size(), options_.workers, answering_failures([&](std::size_t job, auto& answer) {
                       TraceFile file(paths[job]);
-                      if (!file.is_merged()) return answer_with(answer, file.read(0, options_.wanted));
+                      if (!file.is_merged())
+                        return answer_with(answer, file.read(0, options_.wanted, options_.needless));
                       const std::size_t processes = file.processes();
                       append_answer(answer, std::as_bytes(std::span(&processes, 1)), AnswerKind::merged);
                     }));
@@ -64,7 +65,7 @@ class TraceStream {
     std::optional<TraceFile> file;  // each worker opens its own
     WorkerPool pool(processes, options_.workers, answering_failures([&](std::size_t job, auto& answer) {
                       if (!file) file.emplace(path);
-                      answer_with(answer, file->read(job, options_.wanted));
+                      answer_with(answer, file->read(job, options_.wanted, options_.needless));
                     }));
     for (std::size_t process = 0; process < processes; ++process) deliver(path, pool.next());
   }

@@ -29,6 +29,8 @@ struct ReadOptions {
   /// Sees a Trace of which only the Process row has been read; false skips the rest. It may run in a worker process,
   /// so what it changes is lost.
   std::function<bool(const Trace&)> wanted;
+  /// Some of the DetailTables, which may then be left empty.
+  TableNames needless;
   /// Gets each skipped process in its turn, with the Process row alone.
   OnTrace on_skipped;
   /// `total` counts files, and grows as merged files turn out to hold many processes.

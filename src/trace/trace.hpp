@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -10,6 +12,11 @@
 
 namespace perfint::trace {
 
+/// Tables that few reports need, and that a reader may be told to leave out.
+using DetailTables = TableList<TimelineBucket, TimedCall, MpiSize, MpiPeer, MpiCommunicator, MpiInstance, MpiAwaited,
+                               NodeCount, BucketCount, TimedGpuWork>;
+using TableNames = std::set<std::string_view>;
+
 /// All that one process recorded, whether it came from a journal or from HDF5.
 class Trace {
  public:
@@ -19,8 +26,14 @@ class Trace {
   }
   template <class Row>
   const std::vector<Row>& rows() const {
+    if constexpr (DetailTables::has<Row>) {
+      if (left_out_ && left_out_->contains(Row::name)) throw std::logic_error(std::string(Row::name) + " was not read");
+    }
     return std::get<std::vector<Row>>(tables_);
   }
+
+  /// From now on it is an error to ask for these tables, which would pass for empty. The names must outlive this.
+  void mark_left_out(const TableNames& tables) { left_out_ = &tables; }
 
   const Process& process() const { return rows<Process>().at(0); }
 
@@ -66,6 +79,7 @@ class Trace {
 
   decltype(vectors_of(AllTables{})) tables_;
   std::string strings_ = std::string(1, '\0');
+  const TableNames* left_out_ = nullptr;
 };
 
 }  // namespace perfint::trace

@@ -44,10 +44,12 @@ std::optional<std::uint64_t> integer_attribute(hid_t object, const char* name) {
   return value;
 }
 
-TraceFile::Reading read_group(hid_t group, const std::function<bool(const Trace&)>& wanted) {
+TraceFile::Reading read_group(hid_t group, const std::function<bool(const Trace&)>& wanted,
+                              const TableNames& needless) {
   Trace trace;
   TextPool texts(trace);
   for (const TableSchema* schema : hdf5::tables_in(group)) {
+    if (needless.contains(schema->name)) continue;
     hdf5::read_table(group, *schema, trace, texts);
     if (schema != &table_schemas().front()) continue;
     validate(trace);
@@ -110,7 +112,8 @@ bool TraceFile::is_merged() const { return state_->merged_processes.has_value();
 
 std::size_t TraceFile::processes() const { return state_->merged_processes.value_or(1); }
 
-TraceFile::Reading TraceFile::read(std::size_t process, const std::function<bool(const Trace&)>& wanted) {
+TraceFile::Reading TraceFile::read(std::size_t process, const std::function<bool(const Trace&)>& wanted,
+                                   const TableNames& needless) {
   if (state_->journal) {
     Trace& whole = *state_->journal;
     if (!wanted || wanted(whole)) return {std::move(whole), false};
@@ -120,8 +123,9 @@ TraceFile::Reading TraceFile::read(std::size_t process, const std::function<bool
     return {std::move(head), true};
   }
   return reading(state_->path, [&] {
-    if (!is_merged()) return read_group(state_->file, wanted);
-    return read_group(hdf5::Handle(H5Gopen2(state_->file, hdf5::process_group(process).c_str(), H5P_DEFAULT)), wanted);
+    if (!is_merged()) return read_group(state_->file, wanted, needless);
+    return read_group(hdf5::Handle(H5Gopen2(state_->file, hdf5::process_group(process).c_str(), H5P_DEFAULT)), wanted,
+                      needless);
   });
 }
 

@@ -26,8 +26,9 @@ class TraceFile {
   bool is_merged() const;
   std::size_t processes() const;
 
-  /// Each process may be read once. An empty `wanted` wants all.
-  Reading read(std::size_t process, const std::function<bool(const Trace&)>& wanted = {});
+  /// Each process may be read once. An empty `wanted` wants all. Tables that are `needless` may be left empty.
+  Reading read(std::size_t process, const std::function<bool(const Trace&)>& wanted = {},
+               const TableNames& needless = {});
 
  private:
   struct State;

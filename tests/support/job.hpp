@@ -88,4 +88,6 @@ class Job {
 /// The first row of a JSON table with this value in this column. Throws, showing the table, if there is none.
 Json row_with(const Json& table, const std::string& column, const Json& value);
 
+inline Words notes_of(const Json& report) { return report.at("notes").get<Words>(); }
+
 }  // namespace perfint::testing

@@ -2,14 +2,13 @@
 
 #include <unistd.h>
 
-#include <array>
 #include <chrono>
-#include <fstream>
 
 #include <fmt/core.h>
 
 #include "common/user_error.hpp"
 #include "trace/journal/journal_file.hpp"
+#include "trace/liveness.hpp"
 #include "trace/pending_file.hpp"
 #include "trace/symbols/name_functions.hpp"
 #include "trace/trace_file.hpp"
@@ -33,21 +32,12 @@ bool holds_same_process(const fs::path& path, const trace::Trace& ours) {
   }
 }
 
-bool is_alive_here(std::uint32_t pid) {
-  std::string status;
-  std::getline(std::ifstream(fmt::format("/proc/{}/stat", pid)), status);
-  // Without /proc nothing can be told. A zombie whose other threads live on is a process whose main thread has exited.
-  if (status.empty()) return !fs::exists("/proc/self");
-  std::error_code gone;
-  return status.find(") Z ") == std::string::npos || fs::hard_link_count(fmt::format("/proc/{}/task", pid), gone) > 3;
-}
-
 bool has_ended(const trace::Trace& trace) {
   const trace::Process& process = trace.process();
   if (process.ending != trace::Ending::none) return true;
-  std::array<char, 256> host{};
-  gethostname(host.data(), host.size() - 1);
-  if (trace.text(process.host) == host.data()) return !is_alive_here(process.pid);
+  if (const auto liveness = trace::liveness_of(trace); liveness != trace::Liveness::unknown) {
+    return liveness == trace::Liveness::gone;
+  }
   const std::chrono::nanoseconds due(process.start_unix_ns + process.next_flush_ns);
   return std::chrono::system_clock::now().time_since_epoch() - std::chrono::minutes(10) > due;
 }

@@ -129,7 +129,7 @@ void BlasCalls::add(const ChosenTrace& chosen) {
   add_libraries(chosen);
   if (!trace.fact(trace::static_blas_fact).empty()) static_program = chosen.process().program;
   for (const trace::Note& note : trace.rows<trace::Note>()) {
-    has_blind_spot = has_blind_spot || trace.text(note.note).starts_with("Blind spot:");
+    has_blind_spot = has_blind_spot || trace.text(note.note).starts_with(trace::blind_spot_prefix);
   }
 
   std::map<std::uint64_t, std::optional<double>> device_s;

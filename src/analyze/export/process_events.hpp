@@ -38,6 +38,9 @@ class ProcessEvents : public Aggregate {
     std::vector<OnDevice> on_device;
   };
 
+  trace::TableNames detail_tables() const override {
+    return {trace::TimedCall::name, trace::TimedGpuWork::name, trace::TimelineBucket::name};
+  }
   void add(const ChosenTrace& chosen) override;
 
   std::vector<Process> processes;

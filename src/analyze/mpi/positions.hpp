@@ -41,6 +41,7 @@ struct CollectiveProgress {
 
 class Positions : public Aggregate {
  public:
+  trace::TableNames detail_tables() const override { return {trace::MpiAwaited::name, trace::MpiCommunicator::name}; }
   void add(const ChosenTrace& chosen) override;
   void finish(const Profile& profile) override;
 

@@ -18,6 +18,7 @@ class MpiTraffic : public Aggregate {
     std::uint64_t messages, bytes;
   };
 
+  trace::TableNames detail_tables() const override { return {trace::MpiSize::name, trace::MpiPeer::name}; }
   void add(const ChosenTrace& chosen) override;
   void finish(const Profile& profile) override;
 

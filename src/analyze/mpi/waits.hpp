@@ -28,6 +28,7 @@ CollectiveKind collective_kind(std::string_view routine);
 /// come, and stands for the transfer.
 class MpiWaits : public Aggregate {
  public:
+  trace::TableNames detail_tables() const override { return {trace::MpiInstance::name}; }
   void add(const ChosenTrace& chosen) override;
   void finish(const Profile& profile) override;
 

@@ -4,6 +4,8 @@
 #include <memory>
 #include <typeindex>
 
+#include "trace/trace.hpp"
+
 namespace perfint::analyze {
 
 class ChosenTrace;
@@ -14,6 +16,8 @@ class Profile;
 class Aggregate {
  public:
   virtual ~Aggregate() = default;
+  /// Those of trace::DetailTables that `add` looks at. The others may not have been read.
+  virtual trace::TableNames detail_tables() const { return {}; }
   /// Never called from two threads at once. Processes come in no particular order.
   virtual void add(const ChosenTrace& chosen) = 0;
   /// After the last trace.

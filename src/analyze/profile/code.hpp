@@ -68,7 +68,6 @@ class Code {
 
   const CodeLocation& location(LocationId location) const;
   const CodeModule& module(ModuleId module) const { return modules_.at(module); }
-  std::size_t location_count() const { return locations_.size(); }
 
   /// Equal names get equal numbers.
   NameId name_id(std::string_view name) const;

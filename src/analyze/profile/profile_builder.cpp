@@ -16,6 +16,7 @@ void stream_into(ProfileBuilder& builder, const RunFiles& run, const Selection& 
   options.wanted = [&](const trace::Trace& trace) {
     return !selection.ranks || trace.process().rank < 0 || selection.ranks->contains(trace.process().rank);
   };
+  options.needless = builder.needless_tables();
   options.on_skipped = [&](const std::filesystem::path& path, trace::Trace&& trace) {
     builder.census().admit(path, trace);
   };
@@ -43,11 +44,17 @@ Profile ProfileBuilder::empty_profile(RunFiles files, const Selection& selection
 }
 
 ProfileBuilder::ProfileBuilder(RunFiles files, const Selection& selection, const Needs& needs)
-    : profile_(empty_profile(std::move(files), selection, needs)), census_(profile_.selection_, *profile_.code_) {}
+    : profile_(empty_profile(std::move(files), selection, needs)), census_(profile_.selection_, *profile_.code_) {
+  trace::DetailTables::for_each([&]<class Row>(Row /*row*/) { needless_tables_.insert(Row::name); });
+  for (const auto& [type, aggregate] : profile_.aggregates_) {
+    for (const std::string_view table : aggregate->detail_tables()) needless_tables_.erase(table);
+  }
+}
 
 void ProfileBuilder::add(std::size_t file, trace::Trace trace) {
   if (!census_.admit(profile_.files_.files.at(file), trace)) return;
   trace::name_functions(trace);
+  trace.mark_left_out(needless_tables_);
   census_.look_through(trace);
 
   Code& code = *profile_.code_;

@@ -14,6 +14,7 @@ class ProfileBuilder {
 
   /// `file` is its place among the run's files.
   void add(std::size_t file, trace::Trace trace);
+  const trace::TableNames& needless_tables() const { return needless_tables_; }
   Census& census() { return census_; }
   Profile finish() &&;
 
@@ -22,6 +23,7 @@ class ProfileBuilder {
 
   Profile profile_;
   Census census_;
+  trace::TableNames needless_tables_;
 };
 
 }  // namespace perfint::analyze

@@ -38,6 +38,8 @@ constexpr char dedicated_names[][20] = {"libblas",   "libcblas",  "liblapack",  
                                         "libsci_",   "libnvpl_",  "libflexiblas", "libRblas",    "libRlapack",
                                         "libsatlas", "libtatlas", "libf77blas",   "libgslcblas"};
 
+bool is_named(const ElfObject& elf, std::string_view start) { return elf.soname().starts_with(start); }
+
 /// For libraries that export nothing but the standard's names.
 Vendor unmarked_vendor(const Library& library) {
   const auto defines = [&](const char* symbol) { return library.elf.definition_of(symbol) != nullptr; };
@@ -69,11 +71,6 @@ Version described_as(const char* description) {
 }
 
 }  // namespace
-
-bool is_named(const ElfObject& elf, const char* start) {
-  const std::string_view soname = elf.soname();
-  return soname.size() >= std::strlen(start) && std::memcmp(soname.data(), start, std::strlen(start)) == 0;
-}
 
 Vendor vendor_of(const Library& library) {
   for (const VendorMark& mark : vendor_marks) {

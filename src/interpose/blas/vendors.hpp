@@ -14,9 +14,6 @@ struct Vendor {
   void* version_function = nullptr;
 };
 
-/// Whether its soname starts so.
-bool is_named(const ElfObject& elf, const char* start);
-
 /// From its symbols alone; nothing is called.
 Vendor vendor_of(const Library& library);
 

@@ -85,8 +85,8 @@ KnownObject* add_known(const dl_phdr_info& loaded) {
     return nullptr;
   const trace::Module* module = known_count < known_storage.size() ? record_module(loaded, elf) : nullptr;
   if (!module) {
-    collect::note(
-        collect::Message("Blind spot: only the first %zu libraries were looked at.", trace::Module::capacity));
+    collect::note_blind_spot(
+        collect::Message("only the first %zu libraries were looked at", trace::Module::capacity).c_str());
     return nullptr;
   }
   mapped.row = collect::table<trace::Module>.index_of(*module);

@@ -33,7 +33,7 @@ void* Library::find(const char* symbol) const {
 }
 
 void note_blind_spot(const Library& library, const char* reason) {
-  collect::note(collect::Message("Blind spot: %s %s.", library.path, reason));
+  collect::note_blind_spot(collect::Message("%s %s", library.path, reason).c_str());
 }
 
 Rebound rebind_definitions(const Library& library) {

@@ -102,7 +102,7 @@ void note_other_namespaces() {
   static constinit const r_debug* debugging = nullptr;
   if (!debugging) debugging = static_cast<const r_debug*>(collect::c_library_symbol("_r_debug"));
   if (debugging && debugging->r_version > 1) {
-    collect::note("Blind spot: libraries were loaded into another namespace (dlmopen), where calls are not counted.");
+    collect::note_blind_spot("libraries were loaded into another namespace (dlmopen), where calls are not counted");
   }
 }
 

@@ -73,6 +73,9 @@ struct Fact {
   }
 };
 
+/// Starts a note which says that calls may have gone uncounted.
+inline constexpr const char* blind_spot_prefix = "Blind spot:";
+
 /// Something missing, estimated, dropped or switched off, in words for the user.
 struct Note {
   static constexpr const char* name = "notes";

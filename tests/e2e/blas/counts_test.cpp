@@ -150,6 +150,13 @@ TEST(BlasCounts, EverySpellingCountsAndNoNamesakeDoes) {
   EXPECT_EQ(report["blas_libraries"].size(), 1);
 }
 
+TEST(BlasCounts, FlexiBlasProbingItsBackEndIsNotCounted) {
+  const Job job;
+  const Outcome outcome = job.profile(case_command({"probed_back_end"}));
+  ASSERT_EQ(outcome.status, 0) << outcome;
+  EXPECT_EQ(counts_in(job.report({"blas"})), (CallCounts{{"ddot", 1}}));
+}
+
 Words python_case(const std::string& script) { return {"/usr/bin/python3", source("tests/programs/blas/" + script)}; }
 
 TEST(BlasInPython, NumPyAndSciPyAreCounted) {

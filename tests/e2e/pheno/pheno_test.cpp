@@ -51,8 +51,6 @@ class Pheno : public ::testing::Test {
   Job job_;
 };
 
-Words notes_of(const Json& study) { return study.at("notes").get<Words>(); }
-
 TEST_F(Pheno, JacobiRunsThroughEachRepetitionMode) {
   // No run lasts an hour, so R ends at its STOP however fast this computer is.
   const Words options{"--marker", "--clock", "2GHz", "--no-phenoecm", "--min-time", "3600", "-R", "sweep:marker", "-R"};

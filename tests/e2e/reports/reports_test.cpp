@@ -32,8 +32,6 @@ double number_in(const Json& table, const std::string& function, const std::stri
   return row_with(table, "function", function)[column];
 }
 
-Words notes_of(const Json& report) { return report["notes"]; }
-
 class EachBuild : public ::testing::TestWithParam<const char*> {};
 INSTANTIATE_TEST_SUITE_P(Reports, EachBuild, ::testing::Values("gcc", "fixed", "clang"),
                          [](const auto& build) { return build.param; });

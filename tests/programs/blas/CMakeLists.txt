@@ -13,6 +13,7 @@ perfint_test_program(plugin_products SHARED SOURCES plugin_products.c LINK ${bla
 perfint_test_program(next_shim SHARED SOURCES next_shim.c)
 perfint_test_program(early_caller SHARED SOURCES early_caller.c LINK blas_toy_a)
 perfint_test_program(libblas_odd SHARED SOURCES odd_blas.c)
+perfint_test_program(libflexiblas SHARED SOURCES flexiblas.c)
 perfint_test_program(namesakes SHARED SOURCES namesakes.c)
 
 perfint_test_program(linked_lazy SOURCES linked.c LINK -Wl,-z,lazy ${blas})
@@ -34,6 +35,7 @@ perfint_test_program(rtld_next SOURCES rtld_next.c LINK blas_next_shim blas_toy_
 perfint_test_program(constructor SOURCES constructor.c LINK -rdynamic)
 perfint_test_program(short_threads SOURCES short_threads.c LINK blas_early_caller)
 perfint_test_program(odd_names SOURCES odd_names.c LINK blas_libblas_odd blas_namesakes)
+perfint_test_program(probed_back_end SOURCES probed_back_end.c LINK blas_libflexiblas)
 perfint_test_program(nested SOURCES nested.c LINK -llapack ${blas})
 perfint_test_program(fortran_abi SOURCES fortran_abi.f90 LINK -llapack ${blas})
 perfint_test_program(interfaces SOURCES interfaces.c LINK -llapacke ${blas})

@@ -2,6 +2,7 @@
 #include <sys/wait.h>
 
 #include <csignal>
+#include <utility>
 
 #include "samples.hpp"
 #include "trace/worker_pool.hpp"
@@ -56,6 +57,23 @@ TEST_P(Stream, GivesEveryProcessInOrder) {
 TEST_P(Stream, SkipsProcessesThatAreNotWanted) {
   EXPECT_THAT(events({.wanted = [](const Trace& trace) { return trace.process().rank % 2 == 0; }}),
               ElementsAre("0", "skip 1", "fail junk", "2", "skip 3", "4", "skip 5", "6", "skip 7"));
+}
+
+TEST_P(Stream, LeavesOutNeedlessTablesWhichThenCannotPassForEmpty) {
+  Trace written = small_trace(0, 8);
+  written.rows<MpiPeer>() = {{.peer = 1, .messages = 2, .bytes = 3}};
+  written.rows<MpiCommunicator>() = {{.communicator = 1, .members = 8}};
+  write_trace(written, paths[0]);
+  const ReadOptions options{.needless = {MpiPeer::name}, .workers = GetParam()};
+  std::optional<Trace> read;
+  read_traces(
+      std::span(paths).first(1), [&](const auto&, Trace&& trace) { read = std::move(trace); },
+      [](const auto&, const auto&) {}, options);
+  ASSERT_TRUE(read);
+  EXPECT_TRUE(read->rows<MpiPeer>().empty());
+  read->mark_left_out(options.needless);
+  EXPECT_THROW(std::as_const(*read).rows<MpiPeer>(), std::logic_error);
+  EXPECT_EQ(std::as_const(*read).rows<MpiCommunicator>().size(), 1);
 }
 
 TEST_P(Stream, ACrashWhileReadingCostsOnlyThatProcess) {

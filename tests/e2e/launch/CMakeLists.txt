@@ -1,1 +1,0 @@
-perfint_add_tests(launch_tests)

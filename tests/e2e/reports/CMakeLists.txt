@@ -1,2 +1,0 @@
-perfint_add_tests(reports_e2e)
-add_dependencies(reports_e2e perf-analyze perfint-pack perfint perfint_module_unwind reports_programs)

@@ -1,1 +1,0 @@
-perfint_add_tests(analyze_tests perfint_analyze perfint_trace_builder rapidcheck)

@@ -1,5 +1,0 @@
-perfint_add_tests(counters_unit perfint_counting)
-add_dependencies(counters_unit perfint_program)
-if(TARGET perfint_papi)
-  target_compile_definitions(counters_unit PRIVATE HAS_PAPI)
-endif()

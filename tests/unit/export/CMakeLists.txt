@@ -1,2 +1,0 @@
-find_package(ZLIB REQUIRED)
-perfint_add_tests(export_tests perfint_trace_builder perfint_analyze ZLIB::ZLIB)

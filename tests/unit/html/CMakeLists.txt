@@ -1,1 +1,0 @@
-perfint_add_tests(html_tests perfint_trace_builder perfint_analyze)

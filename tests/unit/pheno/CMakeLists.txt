@@ -1,1 +1,0 @@
-perfint_add_tests(pheno_unit perfint_pheno)

@@ -1,2 +1,0 @@
-perfint_add_tests(trace_tests perfint_trace_builder perfint_analyze)
-add_dependencies(trace_tests perfint-pack perf-analyze symbols_programs)
