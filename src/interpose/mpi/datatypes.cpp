@@ -1,5 +1,7 @@
 #include "interpose/mpi/datatypes.hpp"
 
+#include <algorithm>
+
 #include "interpose/mpi/implementation.hpp"
 
 namespace perfint::interpose::mpi {
@@ -8,27 +10,56 @@ alignas(64) constinit std::atomic<std::uint64_t> types_freed{0};
 
 namespace {
 
-constinit std::array<std::atomic<Handle>, 1024> recently_freed_types{};
+/// When the types of one hash were last freed, as values of `types_freed`. A thread may lose its core within a call
+/// while others free thousands, so a list of the latest would not do.
+class FreedTypes {
+ public:
+  static FreedTypes& of(Handle type) noexcept {
+    static constinit std::array<FreedTypes, 1024> all{};
+    return all[hash(type) >> 54];
+  }
 
-bool may_have_been_freed(Handle type, std::uint64_t freed_before) {
-  const std::uint64_t freed_now = types_freed.load();
-  if (freed_now - freed_before > recently_freed_types.size()) {
-    // A predefined type would be safe to ask about, but only the library knows which those are.
-    return true;
+  void add(Handle type, std::uint64_t moment) noexcept {
+    for (std::uint64_t before = latest_;;) {
+      if (tag_in(before) == tag_of(type)) {
+        moment = std::max(moment, moment_in(before));
+      } else {
+        raise_to(others_moment_, moment_in(before));
+      }
+      if (latest_.compare_exchange_weak(before, moment << tag_bits | tag_of(type))) return;
+    }
   }
-  for (std::uint64_t number = freed_before; number < freed_now; ++number) {
-    if (recently_freed_types[number % recently_freed_types.size()] == type) return true;
+
+  bool may_have_freed(Handle type, std::uint64_t since) const noexcept {
+    const std::uint64_t latest = latest_;
+    return (tag_in(latest) == tag_of(type) && moment_in(latest) > since) || others_moment_ > since;
   }
-  return false;
-}
+
+ private:
+  static constexpr unsigned tag_bits = 24;
+
+  static std::uint64_t hash(Handle type) noexcept { return type * 0x9e3779b97f4a7c15; }
+  static std::uint64_t tag_of(Handle type) noexcept { return tag_in(hash(type) >> 30); }
+  static std::uint64_t tag_in(std::uint64_t word) noexcept { return word & ((1 << tag_bits) - 1); }
+  static std::uint64_t moment_in(std::uint64_t word) noexcept { return word >> tag_bits; }
+
+  static void raise_to(std::atomic<std::uint64_t>& value, std::uint64_t least) noexcept {
+    for (std::uint64_t now = value; now < least && !value.compare_exchange_weak(now, least);) {
+    }
+  }
+
+  std::atomic<std::uint64_t> latest_;         ///< the moment and the tag of one type
+  std::atomic<std::uint64_t> others_moment_;  ///< the latest of those that it has displaced
+};
 
 }  // namespace
 
-void type_is_freed(Handle type) noexcept { recently_freed_types[types_freed++ % recently_freed_types.size()] = type; }
+void type_is_freed(Handle type) noexcept { FreedTypes::of(type).add(type, ++types_freed); }
 
 std::uint64_t TypeSizes::ask(Entry& entry, Handle type, std::uint64_t freed_before) noexcept {
   std::int64_t size = 0;
-  if (may_have_been_freed(type, freed_before) || in_use.ask.type_size(type, &size) != 0 || size < 0) return unknown;
+  if (FreedTypes::of(type).may_have_freed(type, freed_before)) return unknown;
+  if (in_use.ask.type_size(type, &size) != 0 || size < 0) return unknown;
   entry = {type, freed_before, static_cast<std::uint64_t>(size)};
   return entry.size;
 }

@@ -77,8 +77,10 @@ class Waiting : public ::testing::TestWithParam<Words> {};
 // five standard deviations are 0.3 s.
 TEST_P(Waiting, GoesToTheFunctionThatWaited) {
   const Json report = sampled(Job(), GetParam() + Words{"30"});
-  EXPECT_NEAR(function_value(report, "nap", "total_s"), 0.9, 0.35);
-  EXPECT_NEAR(function_value(report, "await", "total_s"), 0.6, 0.35);
+  // 0.9 s and 0.6 s, and both grow by the time that a virtual machine's host takes away.
+  const double nap_s = function_value(report, "nap", "total_s"), await_s = function_value(report, "await", "total_s");
+  EXPECT_GT(nap_s + await_s, 1.2);
+  EXPECT_NEAR(nap_s / (nap_s + await_s), 0.6, 0.2);
   EXPECT_GT(function_value(report, "compute", "total_s"), 1.1);
   EXPECT_GT(function_value(report, "main", "total_share"), 0.95);
   if (has_function(report, "after_wait")) {

@@ -5,9 +5,13 @@
 #include <gtest/gtest.h>
 
 #include "collect/mpi/tallies.hpp"
+#include "interpose/mpi/datatypes.hpp"
 #include "interpose/mpi/requests.hpp"
 
 namespace perfint {
+
+constinit interpose::mpi::Implementation interpose::mpi::in_use{};
+
 namespace {
 
 /// The estimate over the true total, and the share of calls timed, for calls that last `ticks_of(number)`.
@@ -43,6 +47,21 @@ TEST(SampledTiming, TimesFewOfManyShortCallsAndAllOfFewOrSlowOnes) {
   EXPECT_LT(sample_calls(1'000'000, [](auto) { return 100; }).second, 0.05);
   EXPECT_EQ(sample_calls(2000, [](auto) { return 100; }), std::pair(1.0, 1.0));
   EXPECT_EQ(sample_calls(100'000, [](auto) { return 20'000; }), std::pair(1.0, 1.0));
+}
+
+TEST(TypeSizes, AreAskedForUnlessThatVeryTypeWasFreedDuringTheCall) {
+  using namespace interpose::mpi;
+  in_use.ask.type_size = [](Handle type, std::int64_t* size) { return *size = type / 1000, 0; };
+  TypeSizes sizes{};
+  type_is_freed(8000);
+  const std::uint64_t before_call = types_freed;
+  for (int other = 0; other < 5000; ++other) type_is_freed(64 * (1 + other % 7));
+  type_is_freed(4000);
+  EXPECT_EQ(sizes.size_of(8000, before_call), 8);
+  EXPECT_EQ(sizes.size_of(4000, before_call), TypeSizes::unknown);
+  for (Handle other = 10'000; other < 20'000; ++other) type_is_freed(other);
+  EXPECT_EQ(sizes.size_of(4000, before_call), TypeSizes::unknown);
+  EXPECT_EQ(sizes.size_of(4000, types_freed), 4);
 }
 
 TEST(RequestShard, HoldsWhatAMapHolds) {

@@ -61,12 +61,14 @@ bool read_events(long long* values) {
   return true;
 }
 
+/// PAPI stays initialised, since after PAPI_shutdown the program's PAPI_library_init crashes in 7.0 on Intel
+/// processors.
 void stop_events() {
   for (ComponentSet& set : component_sets) {
     if (set.runs) PAPI_stop(set.handle, nullptr);
+    if (set.handle != PAPI_NULL && PAPI_cleanup_eventset(set.handle) == PAPI_OK) PAPI_destroy_eventset(&set.handle);
     set = {};
   }
-  PAPI_shutdown();
 }
 
 }  // namespace
