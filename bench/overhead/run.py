@@ -129,7 +129,7 @@ def print_call_costs(costs: dict[str, Costs]) -> None:
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=Path("build-test"), help="a build with PERFINT_TESTS=ON")
-    parser.add_argument("--rounds", type=int, default=5, help="turns that each tool gets")
+    parser.add_argument("--rounds", type=int, default=30, help="turns that each tool gets")
     parser.add_argument("--mpip", type=Path, metavar="PATH", help="libmpiP.so, built for Open MPI")
     parser.add_argument("--eztrace", action="store_true", help="Debian's eztrace")
     parser.add_argument("--gperftools", action="store_true", help="Debian's libprofiler, on the programs only")
