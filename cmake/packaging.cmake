@@ -32,7 +32,7 @@ foreach(target perf-analyze perfint-pack perfint_program perfint-sampler perfint
 endforeach()
 
 install(FILES LICENSE DESTINATION share/doc/perfint RENAME copyright)
-install(FILES README.md DESTINATION share/doc/perfint)
+install(FILES README.md LICENSE DESTINATION share/doc/perfint)
 install(DIRECTORY docs DESTINATION share/doc/perfint)
 
 set(CPACK_GENERATOR DEB TGZ)

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "common/typed_text.hpp"
 #include "common/user_error.hpp"
 #include "groups/formula.hpp"
 #include "groups/text.hpp"
@@ -54,7 +55,7 @@ class GroupParser {
   }
 
   Group finish() {
-    if (group_.events.empty()) fail("the file has no EVENTSET with an event in it");
+    if (group_.events.empty()) throw UserError(file_ + " has no EVENTSET with an event in it");
     std::vector<std::string> variables(constant_names.begin(), constant_names.end());
     variables.emplace_back(time_name);
     for (const Group::Event& event : group_.events) variables.push_back(event.counter);
@@ -107,7 +108,8 @@ class GroupParser {
 
 Group parse_group(std::string_view text, const std::filesystem::path& file) {
   if (text.find('\0') != std::string_view::npos) throw UserError(file.string() + " is not text; save it as UTF-8");
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  const std::string plain = as_it_looks(text);
+  text = plain;
   GroupParser parser(file);
   while (!text.empty()) {
     const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());

@@ -8,8 +8,8 @@
 
 #include <fmt/core.h>
 
+#include "common/output_folder.hpp"
 #include "common/user_error.hpp"
-#include "common/variables.hpp"
 #include "common/version.hpp"
 #include "pack.hpp"
 #include "trace/journal_format.hpp"
@@ -20,7 +20,7 @@ namespace {
 constexpr const char* usage = R"(Turns the journals of running or killed processes into HDF5 traces, beside them.
 Usage: perfint-pack [OPTIONS] [PATH...]
 
-  PATH         a journal, a run's folder or a folder of runs; default: perfint-out
+  PATH         a journal, a run's folder or a folder of runs; default: $PERFINT_OUTPUT or perfint-out
   --at-exit    print only errors; the preload runs this as a process ends
   -h, --help   print this help
   --version    print the version
@@ -109,7 +109,7 @@ int run(int count, char** words) {
     }
   }
   std::vector<std::filesystem::path> paths(words + optind, words + count);
-  if (paths.empty()) paths.emplace_back(variables::output.default_value);
+  if (paths.empty()) paths.push_back(output_folder());
   bool all_packed = true;
   for (const std::filesystem::path& path : paths) all_packed &= pack_path(path, quiet);
   return all_packed ? 0 : failed;

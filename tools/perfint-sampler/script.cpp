@@ -9,6 +9,7 @@
 #include <sstream>
 #include <utility>
 
+#include "common/typed_text.hpp"
 #include "common/user_error.hpp"
 #include "diagnostics.hpp"
 
@@ -31,10 +32,9 @@ Script::Script(Library& library, const Timing& timing, std::size_t memory_limit_
     : library_(library), timing_(timing), listener_(std::move(listener)), buffers_(memory_limit_bytes) {}
 
 void Script::run(std::istream& input) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   for (std::string text; std::getline(input, text);) {
     ++line_;
-    if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
+    text = as_it_looks(text);
     if (text.find('\0') != std::string::npos || text.find('\r') < text.find_last_not_of(" \t\r") + 1) {
       report_fault("Ignoring a line that is not plain text; save the script as UTF-8, with LF or CRLF line ends",
                    line_);

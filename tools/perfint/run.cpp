@@ -9,6 +9,7 @@
 
 #include "analyze/render/render.hpp"
 #include "analyze/render/unknown_name.hpp"
+#include "common/output_folder.hpp"
 #include "common/parse_number.hpp"
 #include "common/variables.hpp"
 #include "groups/counting/plan.hpp"
@@ -74,8 +75,6 @@ std::string rank_from_launcher() {
   // A batch script has a SLURM_PROCID too.
   return variable_or("SLURM_STEP_NUM_TASKS", "1") != "1" ? variable_or("SLURM_PROCID") : "";
 }
-
-std::filesystem::path output_folder() { return variable_or(variables::output.name, variables::output.default_value); }
 
 /// Names the run, as its first process otherwise would, so as to find its folder afterwards.
 std::filesystem::path name_run() {

@@ -8,7 +8,7 @@
 #include <fmt/core.h>
 
 #include "analyze/render/cell.hpp"
-#include "common/variables.hpp"
+#include "common/output_folder.hpp"
 #include "trace/journal_format.hpp"
 #include "trace/read.hpp"
 #include "trace/write.hpp"
@@ -98,8 +98,7 @@ std::vector<RunFiles> runs_at(const Path& path, std::size_t most) {
 
 std::vector<std::string> paths_or_default(const std::vector<std::string>& paths) {
   if (!paths.empty()) return paths;
-  const char* chosen = std::getenv(variables::output.name);
-  return {chosen != nullptr && *chosen != '\0' ? chosen : variables::output.default_value};
+  return {output_folder()};
 }
 
 }  // namespace

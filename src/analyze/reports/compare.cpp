@@ -141,12 +141,15 @@ void say_overall_change(const Profile& before, const Profile& after, Document& d
   document.say("Before: " + run_in_brief(before));
   document.say("After:  " + run_in_brief(after));
   const bool is_faster = after_s < before_s;
-  document.say(fmt::format("{} changed by {}: {} {}.",
-                           before.selection().filter_beyond({}).empty() ? "Wall time" : "Time within the filters",
-                           to_text(after_s - before_s, Unit::seconds_change),
-                           to_text(ratio(std::max(before_s, after_s), std::min(before_s, after_s)), Unit::factor),
-                           is_faster ? "as fast" : "as slow"),
-               is_faster ? Tone::good : Tone::warning);
+  const char* what = before.selection().filter_beyond({}).empty() ? "Wall time" : "Time within the filters";
+  if (after_s == before_s) {
+    document.say(fmt::format("{} did not change.", what));
+  } else {
+    document.say(fmt::format("{} changed by {}: {} {}.", what, to_text(after_s - before_s, Unit::seconds_change),
+                             to_text(ratio(std::max(before_s, after_s), std::min(before_s, after_s)), Unit::factor),
+                             is_faster ? "as fast" : "as slow"),
+                 is_faster ? Tone::good : Tone::warning);
+  }
   document.add(Scalar{"before", "", before.files().name});
   document.add(Scalar{"after", "", after.files().name});
   document.add(Scalar{"before_s", "", before_s});

@@ -10,6 +10,7 @@ std::string summed_over(const Profile& profile) {
   const bool has_threads = profile.selection().threads.has_value();
   if (profile.processes().size() == 1) return has_threads ? ", summed over the chosen threads" : "";
   const bool are_ranks =
+      profile.processes().size() <= profile.run().ranks &&
       std::ranges::all_of(profile.processes(), [](const ProcessSummary& process) { return process.rank >= 0; });
   return fmt::format(", summed over {}{}", has_threads ? "the chosen threads of " : "",
                      counted(profile.processes().size(), are_ranks ? "rank" : "process"));

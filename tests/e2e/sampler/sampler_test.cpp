@@ -71,6 +71,7 @@ TEST_F(Sampler, PrintsALineForEachVisibleCallOrRegion) {
       {"\xEF\xBB\xBF"
        "D/GO/SSCAL 1 2 3 1",
        "N/N/"},
+      {"sscal\u00A01 2 3 1", "N/"},
       {"dmalloc A 100/dscal 100 2 A 1/free A/go", "N/"},
       {"malloc E 0/dscal 0 2 E 1", "N/"},
   };

@@ -113,7 +113,8 @@ TEST(GroupFiles, AllOfLikwidsParse) {
 TEST(GroupFiles, ReadTheSameHoweverTheyWereSaved) {
   const Group group = parse_group(
       "\xEF\xBB\xBF"
-      "short A  test \r\n\r\nEventset\r\n\r\n  PMC0\tcycles \r\n# no\r\nMETRICS\rLong  stalls PMC0 * 2 - "
+      "short\xC2\xA0"
+      "A  test \r\n\r\nEventset\r\n\r\n  PMC0\tcycles \r\n# no\r\nMETRICS\rLong  stalls PMC0 * 2 - "
       "1\r\nLONG\r\nx",
       "G.txt");
   EXPECT_EQ(group.summary, "A  test");

@@ -55,6 +55,12 @@ TEST_F(Pack, AtExitItNeedsNoEnvironmentAndNamesFunctions) {
   EXPECT_THAT(read_trace(run / "rank-3.h5").strings(), HasSubstr("only_in_symtab"));
 }
 
+TEST_F(Pack, WithNoPathItLooksWhereRunsAreRecorded) {
+  write_journal(small_trace(0), run / "app-host-1.journal");
+  std::filesystem::rename(job.folder() / "perfint-out", job.folder() / "elsewhere");
+  EXPECT_EQ(pack({}, {{"PERFINT_OUTPUT", "elsewhere"}}).out, "elsewhere/run/rank-0.h5\n");
+}
+
 TEST_F(Pack, NeverOverwritesAnotherProcessOrAnUnknownFile) {
   Trace second = small_trace(0);
   second.rows<Process>()[0].pid = 2;
